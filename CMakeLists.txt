@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(runvow VERSION 0.1.0 LANGUAGES C CXX)
+
+set(RUNVOW_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+option(RUNVOW_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/flags.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/folder.cmake)
+
+add_subdirectory(events)
+add_subdirectory(proto)
+add_subdirectory(language)
+add_subdirectory(invariant_core)
+add_subdirectory(monitor)
+add_subdirectory(shards)
+add_subdirectory(store)
+add_subdirectory(ingest)
+add_subdirectory(launch)
+add_subdirectory(server)
+add_subdirectory(report)
+add_subdirectory(probes)
+add_subdirectory(cli)
+add_subdirectory(tests)
+#LATER
