@@ -1,0 +1,1 @@
+runvow_folder(proto shards store TBB::tbb simdjson::simdjson)

@@ -1,0 +1,1 @@
+runvow_folder(proto ${ZSTD_LIBRARY} ZLIB::ZLIB)
