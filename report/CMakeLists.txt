@@ -1,0 +1,1 @@
+runvow_folder(language)
