@@ -21,5 +21,7 @@ add_subdirectory(server)
 add_subdirectory(report)
 add_subdirectory(probes)
 add_subdirectory(cli)
+add_subdirectory(properties)
+add_subdirectory(examples)
 add_subdirectory(tests)
-#LATER
+add_subdirectory(bench)

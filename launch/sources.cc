@@ -26,8 +26,11 @@ Sources::Sources() {
 
 Sources::File Sources::Load(const std::string& name) const {
   File file{.name = name};
-  for (const fs::path& base : {directory_, root_}) {
-    const fs::path path = (base / name).lexically_normal();
+  // A compiler that runs in a build folder is given paths such as ../src/main.c.
+  std::string_view inner = name;
+  while (inner.starts_with("../")) inner.remove_prefix(3);
+  for (const fs::path& candidate : {directory_ / name, root_ / inner}) {
+    const fs::path path = candidate.lexically_normal();
     std::error_code error;
     if (!fs::is_regular_file(path, error) || fs::file_size(path, error) > kMaxFileBytes) continue;
     const fs::path relative = path.lexically_relative(root_);

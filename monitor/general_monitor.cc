@@ -388,12 +388,13 @@ class GeneralMonitor final : public Monitor {
     const Slice& slice = store_.slice(id);
     if (slice.status != Status::kSettled || slice.dead == 0) return;
     const Key key = store_.KeyOf(id);
-    // While a smaller slice has the same dead objects, an event could make this one anew from it.
+    // While smaller slices hold all of its dead objects, joins could make it anew from those.
+    VarMask held = 0;
     for (const VarMask mask : plan_.masks) {
-      if (mask != key.bound && Within(mask, key.bound) && Within(slice.dead, mask) &&
-          store_.Find(key, mask) != kNoSlice)
-        return;
+      const bool smaller = mask != key.bound && Within(mask, key.bound);
+      if (smaller && (mask & slice.dead) != 0 && store_.Find(key, mask) != kNoSlice) held |= mask;
     }
+    if (Within(slice.dead, held)) return;
     if (key.bound != plan_.all) {
       const uint32_t variable = std::countr_zero(slice.dead);
       store_.ForEachHolding(key.objects[variable], variable, [&](SliceId larger) {

@@ -134,11 +134,6 @@ void Stepper::Fork(Configuration& from, PatternMask patterns, const Batch& batch
     interpreter_.Run(*branch);
     Enter(to, branch->target);
     keep(to);
-    if (next.size() > kMaxConfigurations) {
-      throw EvaluationError{
-          transition.span,
-          fmt::format("the slice has more than {} configurations", kMaxConfigurations)};
-    }
   });
   if (fired) return;
   Configuration to = from;
@@ -154,6 +149,11 @@ bool Stepper::Step(Configurations& configurations, PatternMask patterns, const B
   }
   Configurations next;
   for (Configuration& from : configurations) Fork(from, patterns, batch, values, next);
+  if (next.size() > kMaxConfigurations) {
+    throw EvaluationError{
+        plan_.patterns[std::countr_zero(patterns)].span,
+        fmt::format("the slice has more than {} configurations", kMaxConfigurations)};
+  }
   const bool same =
       next.size() == configurations.size() &&
       std::ranges::all_of(next, [&](const Configuration& c) { return Holds(configurations, c); });

@@ -13,7 +13,8 @@ namespace runvow {
 
 class Outbox {
  public:
-  bool is_full() const { return bytes_ >= kCapacity; }
+  // Roughly.
+  size_t bytes() const { return bytes_; }
   bool is_empty() const { return queue_.empty(); }
   uint64_t acknowledged() const { return acknowledged_; }
   uint64_t last() const { return acknowledged_ + queue_.size(); }
@@ -32,8 +33,6 @@ class Outbox {
   void Restart();
 
  private:
-  static constexpr size_t kCapacity = size_t{4} << 20;
-
   void Append(BatchPtr batch);
 
   std::deque<BatchPtr> queue_;

@@ -83,8 +83,9 @@ class Upload : public std::enable_shared_from_this<Upload> {
   }
 
   absl::Status Push(std::unique_lock<std::mutex>& lock, BatchPtr batch) {
-    const bool has_room =
-        batch->end || shared_.Await(lock, [&] { return !outbox_.is_full() || !failure_.ok(); });
+    const bool has_room = batch->end || shared_.Await(lock, [&] {
+      return outbox_.bytes() < shared_.options.queue_bytes || !failure_.ok();
+    });
     if (!failure_.ok()) return failure_;
     if (has_room) {
       ending_ = batch->end.has_value();

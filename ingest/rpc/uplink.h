@@ -15,6 +15,8 @@ struct UplinkOptions {
   std::chrono::milliseconds patience = std::chrono::seconds(30);
   // After that, drop and count what does not fit, rather than fail.
   bool sheds = false;
+  // For each stream. Push() waits while this much is not acknowledged.
+  size_t queue_bytes = size_t{4} << 20;
 };
 
 // It has one thread of its own. The connection must outlive it.

@@ -77,7 +77,10 @@ TEST(Model, EngineAgreesWithEveryShardCount) {
   const char* wanted = std::getenv("RUNVOW_MODEL_CASES");
   const uint64_t cases = wanted == nullptr ? 10000 : std::stoul(wanted);
   std::map<std::string, uint64_t> seen;
-  for (uint64_t seed = 0; seed < cases && !HasFailure(); ++seed) {
+  std::vector<uint64_t> seeds = {19412};  // Has found a fault in the freeing of slices.
+  for (uint64_t seed = 0; seed < cases; ++seed) seeds.push_back(seed);
+  for (const uint64_t seed : seeds) {
+    if (HasFailure()) return;
     const model::Case test = model::RandomCase(seed);
     SCOPED_TRACE(fmt::format("seed {}\n{}", seed, Show(test)));
     const absl::StatusOr<Spec> spec = Compile({{"p.qea", test.spec}});

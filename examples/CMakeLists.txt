@@ -1,0 +1,6 @@
+add_executable(ledger ledger.cc)
+add_executable(files files.c)
+foreach(example ledger files)
+  target_link_libraries(${example} PRIVATE probes Threads::Threads)
+  set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()

@@ -1,0 +1,1 @@
+install(DIRECTORY . DESTINATION share/runvow/properties FILES_MATCHING PATTERN *.qea)
