@@ -1,6 +1,7 @@
 // What a monitor remembers of a slice's past, and what it says when the slice fails.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -23,14 +24,19 @@ class Moment {
     return (now - (bits_ >> kSiteBits)) & (~uint64_t{0} >> kSiteBits);
   }
 
+  // Becomes `other` if the mask is all ones, and stays if it is zero.
+  constexpr void Blend(Moment other, uint64_t mask) { bits_ ^= (bits_ ^ other.bits_) & mask; }
+
  private:
   uint64_t bits_ = 0;
 };
 
 // The fixed budget that a slice has for its history.
 struct Trail {
-  Moment origin;    // Took it out of the initial state.
-  Moment previous;  // Changed it last.
+  static constexpr uint32_t kOrigin = 0;  // The last event to take the slice out of the initial state.
+  static constexpr uint32_t kLatest = 1;  // The last to change it in another state, perhaps before that.
+
+  std::array<Moment, 2> moments;
 };
 
 inline constexpr uint32_t kNoSite = ~uint32_t{0};

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "events/hot.h"
 #include "monitor/domains.h"
 #include "monitor/judge.h"
 #include "monitor/quantifiers.h"
@@ -50,6 +51,21 @@ struct Matcher {
   }
 };
 
+constexpr uint32_t kNoList = ~uint32_t{0};
+
+// A value of an event that is worth fetching ahead. If `list` is set, the event can change no slices
+// but those in this list of that value's object.
+struct Shortcut {
+  uint32_t position = 0;
+  uint32_t list = kNoList;
+};
+
+struct Probe {
+  Value value;
+  uint64_t hash = 0;
+  uint32_t list = kNoList;
+};
+
 class GeneralMonitor final : public Monitor {
  public:
   GeneralMonitor(const Plan& plan, const MonitorOptions& options)
@@ -63,10 +79,7 @@ class GeneralMonitor final : public Monitor {
         judge_(plan, store_, domains_, pool_),
         matchers_(plan.patterns.begin(), plan.patterns.end()),
         matches_(plan.patterns.size()) {
-    for (size_t event = 0; event < plan.events.size(); ++event) {
-      const Matcher& matcher = matchers_[plan.events[event].patterns[0]];
-      if (!matcher.binders.empty()) prefetch_position_[event] = matcher.binders.back().position;
-    }
+    for (size_t event = 0; event < plan.events.size(); ++event) shortcuts_[event] = PlanShortcut(plan.events[event]);
     if (plan.has_data) store_.configurations(kEmptySlice) = stepper_.Start();
     store_.slice(kEmptySlice).status = options.late ? Status::kUnborn : Status::kRunning;
     if (!options.late && IsDoomed(Stepper::kStart, 0)) judge_.Accuse(kEmptySlice, {});
@@ -76,9 +89,10 @@ class GeneralMonitor final : public Monitor {
     const Batch& batch = delivery.batch;
     batch_ = &batch;
     out_ = &out;
-    for (size_t i = 0; i < delivery.events.size(); ++i) {
-      if (i + kPrefetchDistance < delivery.events.size())
-        Prefetch(delivery, delivery.events[i + kPrefetchDistance]);
+    static thread_local Column<Probe> probes;
+    probes.resize(delivery.events.size() + kPrefetchDistance);
+    FindProbes(delivery, probes.data());
+    for (size_t i = 0; (i = SkipIdle(probes.data(), i, delivery.events.size())) < delivery.events.size(); ++i) {
       index_ = delivery.events[i];
       values_ = batch.values.data() + batch.starts[index_];
       now_ = Moment(delivery.first_event + index_, batch.sites[index_]);
@@ -128,10 +142,41 @@ class GeneralMonitor final : public Monitor {
   std::span<Match> matches() { return {matches_.data(), match_count_}; }
   Value ValueAt(uint32_t position) { return pool_.Import(*batch_, values_[position]); }
 
-  void Prefetch(const Delivery& delivery, uint32_t index) const {
-    const size_t at =
-        batch_->starts[index] + prefetch_position_[delivery.symbols[batch_->sites[index]]];
-    if (at < batch_->values.size()) store_.Prefetch(batch_->values[at]);
+  Shortcut PlanShortcut(const EventPlan& event) const {
+    const Matcher& matcher = matchers_[event.patterns[0]];
+    const Pattern& pattern = plan_.patterns[event.patterns[0]];
+    if (matcher.binders.empty()) return {};
+    const auto [position, variable] = matcher.binders.back();
+    const bool listed_there = pattern.lists.size() == 1 && plan_.lists[pattern.lists[0]].variable == variable;
+    const bool only_there = event.patterns.size() == 1 && pattern.lookups.empty() && plan_.loose == 0;
+    return {position, listed_there && only_there ? pattern.lists[0] : kNoList};
+  }
+
+  RUNVOW_HOT void FindProbes(const Delivery& delivery, Probe* probes) {
+    const Batch& batch = delivery.batch;
+    const std::span<const Value> values = batch.values;
+    const uint32_t* const sites = batch.sites.data();
+    const uint32_t* const starts = batch.starts.data();
+    const Symbol* const symbols = delivery.symbols.data();
+    for (const uint32_t index : delivery.events) {
+      const Shortcut shortcut = shortcuts_[symbols[sites[index]]];
+      const size_t at = starts[index] + shortcut.position;
+      Value value = at < values.size() ? values[at] : kTrue;
+      if (value.kind() == Value::Kind::kBatchText) [[unlikely]] value = pool_.Import(batch, value);
+      *probes++ = {value, SliceStore::Hash(value), pool_.NeedsEntry(value) ? kNoList : shortcut.list};
+    }
+    std::fill_n(probes, kPrefetchDistance, Probe());
+  }
+
+  // Most events change nothing. Returns the first from the `i`th on that may.
+  RUNVOW_HOT size_t SkipIdle(const Probe* probes, size_t i, size_t count) {
+    const SliceStore::View store(store_);
+    for (; i < count; ++i) {
+      store.Prefetch(probes[i + kPrefetchDistance].hash);
+      const Probe& probe = probes[i];
+      if (probe.list == kNoList || store.HasSlices(probe.value, probe.hash, probe.list)) break;
+    }
+    return i;
   }
 
   bool Fits(const Matcher& matcher, bool may_be_foreign) {
@@ -303,9 +348,8 @@ class GeneralMonitor final : public Monitor {
       slice.status = Status::kAccused;
       return true;
     }
-    if (from == Stepper::kStart) slice.trail.origin = now_;
+    slice.trail.moments[from == Stepper::kStart ? Trail::kOrigin : Trail::kLatest] = now_;
     if (stepper_.phase(from).accepts) slice.opened_at = now_.site();
-    slice.trail.previous = now_;
     if (IsHarmless(slice)) slice.status = Status::kSettled;
     return true;
   }
@@ -441,7 +485,7 @@ class GeneralMonitor final : public Monitor {
   Domains domains_;
   Judge judge_;
   const std::vector<Matcher> matchers_;  // By pattern.
-  std::array<uint8_t, kGarbageSymbol + 1> prefetch_position_{};
+  std::array<Shortcut, kGarbageSymbol + 1> shortcuts_{};
 
   // The event under way.
   const Batch* batch_ = nullptr;

@@ -1,8 +1,10 @@
 #include "monitor/keyed_monitor.h"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
+#include "events/hot.h"
 #include "monitor/interpreter.h"
 #include "monitor/value_pool.h"
 #include "monitor/value_table.h"
@@ -31,7 +33,18 @@ struct alignas(kWidth == 0 ? 32 : 64) Row {
 struct Move {
   const Transition* transition = nullptr;  // Set if it must be interpreted.
   uint32_t target = kFailure;
-  bool plain = false;  // Nothing to interpret or report.
+  bool plain = false;  // There is nothing to interpret, report or free.
+
+  // Whether a slice moves is as good as random, so these masks select what a branch would.
+  uint64_t changes = 0;
+  uint32_t opens = 0;
+  uint32_t moment = 0;  // Of the trail.
+};
+
+// An event, with what the table needs of it.
+struct Probe {
+  Value key;
+  uint64_t hash = 0;
 };
 
 template <size_t kWidth>
@@ -47,49 +60,24 @@ class KeyedMonitor final : public Monitor {
     }
     for (uint32_t state = 0; state < plan.states.size(); ++state) {
       accepts_[state] = plan.accepting[state];
-      for (uint32_t event = 0; event < plan.events.size(); ++event)
-        moves_.push_back(PlanMove(state, event));
+      viable_[state] = plan.outlooks[0].can_accept[state];
+    }
+    for (uint32_t event = 0; event <= plan.events.size(); ++event) {
+      for (uint32_t state = 0; state < plan.states.size(); ++state) {
+        moves_.push_back(event < plan.events.size() ? PlanMove(state, event) : Move());
+      }
+    }
+    for (size_t symbol = 0; symbol < kSymbols; ++symbol) {
+      moves_of_[symbol] = &moves_[std::min(symbol, plan.events.size()) * plan.states.size()];
     }
   }
 
   void Consume(const Delivery& delivery, std::vector<Breach>& out) override {
-    const Batch& batch = delivery.batch;
-    const size_t count = delivery.events.size();
-    // Finding the keys first lets the second pass fetch rows well ahead of their use.
-    static thread_local Column<Value> key_column;
-    key_column.resize(count + kPrefetchDistance);
-    Value* const keys = key_column.data();
-    for (size_t i = 0; i < count; ++i) {
-      const uint32_t index = delivery.events[i];
-      const Symbol symbol = delivery.symbols[batch.sites[index]];
-      const Value key = batch.values[batch.starts[index] + key_position_[symbol]];
-      // An object needs no box to serve as a key: its row goes when it does.
-      keys[i] = key.kind() == Value::Kind::kBatchText ? pool_.Import(batch, key) : key;
-    }
-    std::fill_n(keys + count, kPrefetchDistance, Value());
-
-    const size_t stride = plan_.events.size();
-    for (size_t i = 0; i < count; ++i) {
-      rows_.Prefetch(keys[i + kPrefetchDistance]);
-      const uint32_t index = delivery.events[i];
-      const uint32_t site = batch.sites[index];
-      const Symbol symbol = delivery.symbols[site];
-      Row<kWidth>* row = &rows_.Seek(keys[i]);
-      if (symbol == kGarbageSymbol) {
-        Bury(*row, delivery, index, out);
-        continue;
-      }
-      if (row->key.is_none()) {
-        row = Create(keys[i], symbol, delivery.first_event + index);
-        if (row == nullptr) continue;
-      }
-      const Move& move = moves_[row->state * stride + symbol];
-      if (!move.plain) {
-        Interpret(*row, move, delivery, index, out);
-      } else {
-        Advance(*row, move.target, move.target != row->state,
-                Moment(delivery.first_event + index, site));
-      }
+    static thread_local Column<Probe> probes;
+    probes.resize(delivery.events.size() + kPrefetchDistance);
+    FindKeys(delivery, probes.data());
+    for (size_t i = 0; (i = TakePlain(delivery, probes.data(), i)) < delivery.events.size(); ++i) {
+      TakeAny(delivery, probes[i], delivery.events[i], out);
     }
     if (pool_.SweepIsDue()) Sweep();
   }
@@ -105,40 +93,92 @@ class KeyedMonitor final : public Monitor {
   size_t Footprint() const override { return rows_.size() + pool_.size(); }
 
  private:
+  using Table = ValueTable<Row<kWidth>>;
+
+  Move MoveTo(uint32_t from, uint32_t target, bool changes) const {
+    return {.target = target,
+            .changes = changes ? ~uint64_t{0} : 0,
+            .opens = accepts_[from] ? ~uint32_t{0} : 0,
+            .moment = from == kInitial ? Trail::kOrigin : Trail::kLatest};
+  }
+
   Move PlanMove(uint32_t from, uint32_t event) const {
     const State& state = plan_.property.states[from];
-    if ((plan_.states[from].sensitive >> plan_.events[event].patterns[0] & 1) == 0) {
-      return {.target = from, .plain = true};
+    const bool sensitive = (plan_.states[from].sensitive >> plan_.events[event].patterns[0] & 1) != 0;
+    uint32_t target = state.skips || !sensitive ? from : kFailure;
+    const auto transition = std::ranges::find(state.transitions, event, &Transition::event);
+    if (sensitive && transition != state.transitions.end()) {
+      if (plan_.has_data) return {.transition = &*transition, .target = target};
+      target = transition->branches[0].target;
     }
-    Move move{.target = state.skips ? from : kFailure};
-    for (const Transition& transition : state.transitions) {
-      if (transition.event != event) continue;
-      if (plan_.has_data) return {.transition = &transition, .target = move.target};
-      move.target = transition.branches[0].target;
-    }
-    move.plain = plan_.outlooks[0].can_accept[move.target];
+    Move move = MoveTo(from, target, target != from);
+    move.plain = target == from || viable_[target];
     return move;
   }
 
+  // With all keys at hand, rows can be fetched well ahead of their use.
+  RUNVOW_HOT void FindKeys(const Delivery& delivery, Probe* probes) {
+    const Batch& batch = delivery.batch;
+    const uint32_t* const sites = batch.sites.data();
+    const uint32_t* const starts = batch.starts.data();
+    const Value* const values = batch.values.data();
+    const Symbol* const symbols = delivery.symbols.data();
+    const bool keys_lead = std::ranges::max(key_position_) == 0;
+    for (const uint32_t index : delivery.events) {
+      Value key = values[starts[index] + (keys_lead ? 0 : key_position_[symbols[sites[index]]])];
+      // An object needs no box to serve as a key: its row goes when it does.
+      if (key.kind() == Value::Kind::kBatchText) [[unlikely]] key = pool_.Import(batch, key);
+      *probes++ = {key, Table::Hash(key)};
+    }
+    std::fill_n(probes, kPrefetchDistance, Probe());
+  }
+
+  // Takes events from the `i`th on, and returns the first that needs more than a table step.
+  RUNVOW_HOT size_t TakePlain(const Delivery& delivery, const Probe* probes, size_t i) {
+    const typename Table::View rows(rows_);
+    const std::span<const uint32_t> events = delivery.events;
+    const uint32_t* const sites = delivery.batch.sites.data();
+    const Symbol* const symbols = delivery.symbols.data();
+    const uint64_t first_event = delivery.first_event;
+    for (; i < events.size(); ++i) {
+      rows.Prefetch(probes[i + kPrefetchDistance].hash);
+      Row<kWidth>& row = rows.Seek(probes[i].key, probes[i].hash);
+      if (row.key.is_none()) break;
+      const uint32_t site = sites[events[i]];
+      const Move& move = moves_of_[symbols[site]][row.state];
+      if (!move.plain) break;
+      Advance(row, move, Moment(first_event + events[i], site));
+    }
+    return i;
+  }
+
+  void TakeAny(const Delivery& delivery, const Probe& probe, uint32_t index, std::vector<Breach>& out) {
+    const uint32_t site = delivery.batch.sites[index];
+    const Symbol symbol = delivery.symbols[site];
+    const uint64_t now = delivery.first_event + index;
+    Row<kWidth>* row = &typename Table::View(rows_).Seek(probe.key, probe.hash);
+    if (symbol == kGarbageSymbol) return Bury(*row, delivery, index, out);
+    if (row->key.is_none()) {
+      if (late_ && !plan_.property.events[symbol].creates) return;
+      row = &rows_.Insert({.key = probe.key}, [&](const Row<kWidth>& old) { return IsSpent(old, now); });
+    }
+    const Move& move = moves_of_[symbol][row->state];
+    if (move.plain) return Advance(*row, move, Moment(now, site));
+    Interpret(*row, move, delivery, index, out);
+  }
+
   bool IsSpent(const Row<kWidth>& row, uint64_t now) const {
+    const Moment latest = row.trail.moments[Trail::kLatest];
     // A probe's objects get garbage events. A late monitor must remember whose creation it saw.
     return row.state == kInitial && !late_ && row.key.kind() != Value::Kind::kObject &&
            plan_.states[kInitial].live == 0 &&
-           (!row.trail.previous.is_set() || row.trail.previous.Age(now) > kRestingEvents);
+           (!latest.is_set() || latest.Age(now) > kRestingEvents);
   }
 
-  Row<kWidth>* Create(Value key, Symbol symbol, uint64_t now) {
-    if (late_ && !plan_.property.events[symbol].creates) return nullptr;
-    return &rows_.Insert({.key = key}, [&](const Row<kWidth>& row) { return IsSpent(row, now); });
-  }
-
-  // Whether a slice moves is as good as random, so this selects rather than branches.
-  void Advance(Row<kWidth>& row, uint32_t target, bool changed, Moment now) const {
-    Moment unused;
-    *(changed && row.state == kInitial ? &row.trail.origin : &unused) = now;
-    *(changed ? &row.trail.previous : &unused) = now;
-    row.opened_at = accepts_[row.state] ? now.site() : row.opened_at;
-    row.state = target;
+  [[gnu::always_inline]] static void Advance(Row<kWidth>& row, const Move& move, Moment now) {
+    row.trail.moments[move.moment].Blend(now, move.changes);
+    row.opened_at ^= (row.opened_at ^ now.site()) & move.opens;
+    row.state = move.target;
   }
 
   void Interpret(Row<kWidth>& row, const Move& move, const Delivery& delivery, uint32_t index,
@@ -158,12 +198,12 @@ class KeyedMonitor final : public Monitor {
       return;
     }
     const uint32_t target = branch == nullptr ? move.target : branch->target;
-    if (!plan_.outlooks[0].can_accept[target]) {
+    if (!viable_[target]) {
       Fail(row, delivery, index, out);
       return;
     }
     const bool stored = branch != nullptr && Store(row, plan_.states[target].live);
-    Advance(row, target, stored || target != row.state,
+    Advance(row, MoveTo(row.state, target, stored || target != row.state),
             Moment(delivery.first_event + index, batch.sites[index]));
   }
 
@@ -228,11 +268,13 @@ class KeyedMonitor final : public Monitor {
   const bool late_;
   ValuePool pool_;
   Interpreter interpreter_;
-  ValueTable<Row<kWidth>> rows_;
-  std::vector<Move> moves_;  // By state and event.
+  Table rows_;
+  std::vector<Move> moves_;  // By event, with garbage last, and state.
+  std::array<const Move*, kSymbols> moves_of_{};
   std::vector<uint32_t> kept_slots_;
   std::array<uint8_t, kSymbols> key_position_{};
   std::array<bool, kMaxStates> accepts_{};
+  std::array<bool, kMaxStates> viable_{};  // It can still reach a state that accepts.
   bool decided_ = true;
 };
 

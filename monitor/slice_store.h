@@ -93,14 +93,37 @@ struct Slice {
 };
 
 class SliceStore {
+  struct LivingRow {
+    Value key;
+    ObjectId object = kNoObject;
+  };
+
  public:
+  // Valid until the store changes. A loop can keep it in registers.
+  class View {
+   public:
+    explicit View(SliceStore& store) : living_(store.living_), heads_(store.heads_.data()), lists_(store.lists_) {}
+
+    void Prefetch(uint64_t hash) const { living_.Prefetch(hash); }
+    bool HasSlices(Value value, uint64_t hash, uint32_t list) const {
+      const LivingRow& row = living_.Seek(value, hash);
+      return !row.key.is_none() && heads_[row.object * lists_ + list] != kNoSlice;
+    }
+
+   private:
+    ValueTable<LivingRow>::View living_;
+    const SliceId* heads_;
+    size_t lists_;
+  };
+
+  static uint64_t Hash(Value value) { return ValueTable<LivingRow>::Hash(value); }
+
   explicit SliceStore(const Plan& plan);
   SliceStore(const SliceStore&) = delete;
   SliceStore& operator=(const SliceStore&) = delete;
 
   // Objects. References last until the next Intern().
   Object& object(ObjectId id) { return objects_[id]; }
-  void Prefetch(Value value) const { living_.Prefetch(value); }
   ObjectId Lookup(Value value) {
     const LivingRow& row = living_.Seek(value);
     return row.key.is_none() ? kNoObject : row.object;
@@ -155,11 +178,6 @@ class SliceStore {
   void MarkValues(ValuePool& pool) const;
 
  private:
-  struct LivingRow {
-    Value key;
-    ObjectId object = kNoObject;
-  };
-
   // A slice's object for one variable, and its place in that object's lists.
   struct Link {
     ObjectId object = kNoObject;

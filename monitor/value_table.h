@@ -19,22 +19,41 @@ class ValueTable {
 
   size_t size() const { return size_; }
 
-  void Prefetch(Value key) const { __builtin_prefetch(&rows_[Home(key)]); }
+  // Finds rows for as long as no row is added. A loop can keep it in registers.
+  class View {
+   public:
+    explicit View(ValueTable& table) : rows_(table.rows_.data()), mask_(table.mask_), shift_(table.shift_) {}
 
-  // The row of `key`, or the empty row where it belongs. Any change of the table moves rows.
-  Row& Seek(Value key) {
-    size_t at = Home(key);
-    while (rows_[at].key != key && !rows_[at].key.is_none()) at = (at + 1) & mask_;
-    return rows_[at];
-  }
+    void Prefetch(uint64_t hash) const { __builtin_prefetch(&rows_[hash >> shift_]); }
+
+    // The row of `key`, or an empty one.
+    [[gnu::always_inline]] Row& Seek(Value key, uint64_t hash) const {
+      size_t at = hash >> shift_;
+      while (rows_[at].key != key && !rows_[at].key.is_none()) [[unlikely]] at = (at + 1) & mask_;
+      return rows_[at];
+    }
+
+   private:
+    Row* rows_;
+    size_t mask_;
+    int shift_;
+  };
+
+  static uint64_t Hash(Value key) { return Mix(key.word()); }
+
+  // The row of `key`, or an empty one. Any change of the table moves rows.
+  Row& Seek(Value key) { return View(*this).Seek(key, Hash(key)); }
 
   // Adds a key that is absent. If the table is full, rows that `is_spent` are dropped first.
   template <typename IsSpent>
   Row& Insert(const Row& row, const IsSpent& is_spent) {
-    if (size_ * 2 > mask_) [[unlikely]]
+    if (size_ >= Capacity(rows_.size())) [[unlikely]]
       Rebuild(is_spent);
     ++size_;
-    return Seek(row.key) = row;
+    // The newest key is the likeliest to be sought, so it gets its home and the old row there moves on.
+    Row& home = rows_[Home(row.key)];
+    Seek(row.key) = home;
+    return home = row;
   }
   Row& Insert(const Row& row) {
     return Insert(row, [](const Row& /*old*/) { return false; });
@@ -59,7 +78,7 @@ class ValueTable {
     }
   }
 
-  // Drops the rows that are spent, and leaves at least a fifth of the table free to be filled.
+  // Drops the rows that are spent, and leaves room for at least two thirds as many as stay.
   template <typename IsSpent>
   [[gnu::noinline]] void Rebuild(const IsSpent& is_spent) {
     size_ = 0;
@@ -68,9 +87,9 @@ class ValueTable {
       size_ += row.key.is_none() ? 0 : 1;
     }
     const Column<Row> old = std::move(rows_);
-    // While it is small, room is cheap and saves both probes and rebuilds.
-    const size_t wanted = size_ < kSmallTable ? size_ * 6 : size_ * 10 / 3;
-    Allocate(std::max(kLeastRows, std::bit_ceil(wanted)));
+    size_t rows = kLeastRows;
+    while (Capacity(rows) * 3 < size_ * 5) rows *= 2;
+    Allocate(rows);
     for (const Row& row : old) {
       if (!row.key.is_none()) Seek(row.key) = row;
     }
@@ -78,9 +97,12 @@ class ValueTable {
 
  private:
   static constexpr size_t kLeastRows = 16;
-  static constexpr size_t kSmallTable = 256;
+  static constexpr size_t kSmallTable = 8192;
 
-  size_t Home(Value key) const { return Mix(key.word()) >> shift_; }
+  // While a table is small, room is cheap and saves probes, each of which is a mispredicted branch.
+  static size_t Capacity(size_t rows) { return rows <= kSmallTable ? rows / 4 : rows / 2; }
+
+  size_t Home(Value key) const { return Hash(key) >> shift_; }
 
   void Allocate(size_t rows) {
     rows_ = Column<Row>(rows, Row{});

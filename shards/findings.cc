@@ -37,9 +37,9 @@ class Collector {
                     .severity = property.severity,
                     .binding = std::move(breach.binding),
                     .variables = std::move(breach.variables)};
-    for (const Moment moment : {breach.trail.origin, breach.trail.previous}) {
+    for (const Moment moment : breach.trail.moments) {
       const uint64_t event = last_event_ - moment.Age(last_event_);
-      if (!moment.is_set() || (!finding.history.empty() && finding.history.back().event == event))
+      if (!moment.is_set() || (!finding.history.empty() && finding.history.back().event >= event))
         continue;
       finding.history.push_back(StepAt(event, moment.site()));
     }

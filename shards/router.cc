@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "events/status.h"
 #include "invariant_core/invariant.h"
@@ -91,7 +92,7 @@ SiteRole Router::Define(const Site& site) {
     role.shard = ShardOf(StableHash(role.invariant), shards_);
   }
   shard_of_site_.push_back(role.shard);
-  counts_.push_back(0);
+  counts_.emplace_back();
   site_bytes_ += BytesOf(site);
   return role;
 }
@@ -118,10 +119,23 @@ absl::StatusOr<std::unique_ptr<Job>> Router::Route(BatchPtr batch) {
 }
 
 void Router::Tally(Job& job) {
-  for (const uint32_t site : job.batch->sites) {
-    if (counts_[site]++ == 0) job.tally.emplace_back(site, 0);
+  const std::span<const uint32_t> sites = job.batch->sites;
+  const auto take = [&](uint32_t site) {
+    const std::array<uint32_t, kCountLanes> lanes = std::exchange(counts_[site], {});
+    if (const uint32_t count = std::reduce(lanes.begin(), lanes.end()); count > 0) job.tally.emplace_back(site, count);
+  };
+  auto* const counts = counts_.data();
+  size_t event = 0;
+  for (; event + kCountLanes <= sites.size(); event += kCountLanes) {
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < kCountLanes; ++lane) ++counts[sites[event + lane]][lane];
   }
-  for (auto& [site, count] : job.tally) count = std::exchange(counts_[site], 0);
+  for (; event < sites.size(); ++event) ++counts[sites[event]][0];
+  if (counts_.size() < sites.size()) {
+    for (uint32_t site = 0; site < counts_.size(); ++site) take(site);
+  } else {
+    std::ranges::for_each(sites, take);
+  }
 }
 
 void Router::RouteEvents(size_t property, Job& job) {

@@ -1,6 +1,7 @@
 // Decides which shards get each event and sample of one stream.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -48,7 +49,10 @@ class Router {
   size_t site_bytes_ = 0;
   std::vector<Lane> lanes_;
   std::vector<uint32_t> shard_of_site_;
-  std::vector<uint32_t> counts_;  // By site. All zero between batches.
+  // By site, and all zero between batches. Neighbouring events count in different lanes, so that one
+  // need not wait for the other.
+  static constexpr size_t kCountLanes = 8;
+  std::vector<std::array<uint32_t, kCountLanes>> counts_;
 };
 
 }  // namespace runvow

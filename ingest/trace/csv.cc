@@ -9,6 +9,7 @@
 #include <emmintrin.h>
 #endif
 
+#include "events/hot.h"
 #include "events/status.h"
 #include "events/value_text.h"
 #include "ingest/trace/parsers.h"
@@ -19,9 +20,10 @@ namespace {
 constexpr size_t kBlock = 64;
 
 // Line ends, blanks, quotes and '#' all come before the comma.
-uint64_t MarksOfBlock(const char* block, char separator) {
+[[gnu::always_inline]] inline uint64_t MarksOfBlock(const char* block, char separator) {
   uint64_t marks = 0;
 #ifdef __SSE2__
+#pragma GCC unroll 4
   for (size_t at = 0; at < kBlock; at += sizeof(__m128i)) {
     const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + at));
     const __m128i low = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(',')), bytes);
@@ -36,7 +38,7 @@ uint64_t MarksOfBlock(const char* block, char separator) {
   return marks;
 }
 
-std::span<const uint32_t> FindMarks(std::string_view text, char separator) {
+RUNVOW_HOT std::span<const uint32_t> FindMarks(std::string_view text, char separator) {
   constexpr int kAtOnce =
       12;  // Written whether there are as many or not, which saves a branch each.
   static thread_local Column<uint32_t> positions;
@@ -49,7 +51,7 @@ std::span<const uint32_t> FindMarks(std::string_view text, char separator) {
     do {
 #pragma GCC unroll 12
       for (int i = 0; i < kAtOnce; ++i, marks &= marks - 1)
-        *next++ = base + std::countr_zero(marks | uint64_t{1} << 63);
+        *next++ = base + std::countr_zero(marks);
     } while (marks != 0);
   }
   return {positions.data(), end};
@@ -113,12 +115,12 @@ absl::Status ParseAnyLine(std::string_view line, char separator, bool has_header
 }
 
 // Reads plain lines from `begin` on. Returns where the first other line starts, with `marks` at it.
-uint32_t ParsePlainLines(const char* text, uint32_t begin, std::span<const uint32_t>& marks,
+RUNVOW_HOT size_t ParsePlainLines(const char* text, size_t begin, std::span<const uint32_t>& marks,
                          char separator, const SiteCache& cache, ParsedChunk& out) {
   Batch& batch = *out.batch;
   const size_t old_events = batch.size();
   size_t events = old_events;
-  uint32_t start = batch.values.size();
+  size_t start = batch.values.size();
   // Each event and each value takes a mark.
   batch.sites.resize(events + marks.size());
   batch.starts.resize(events + marks.size());
@@ -130,21 +132,25 @@ uint32_t ParsePlainLines(const char* text, uint32_t begin, std::span<const uint3
   const uint32_t* line = marks.data();
   for (const uint32_t* const stop = line + marks.size(); line != stop;) {
     const uint32_t* mark = line;
-    uint32_t end = start;
-    for (; text[*mark] == separator && mark[1] != *mark + 1; ++mark) {
-      const std::string_view cell(text + *mark + 1, mark[1] - *mark - 1);
-      const Value value = InlinePadded(cell.data(), cell.size());
-      values[end++] = value.is_none() ? batch.EncodeLongText(cell) : value;
+    const size_t name_end = *mark;
+    size_t at = name_end;
+    size_t end = start;
+    for (size_t next = 0; text[at] == separator && (next = mark[1]) != at + 1; at = next, ++mark) {
+      const std::string_view cell(text + at + 1, next - at - 1);
+      Value value = InlinePadded(cell.data(), cell.size());
+      if (value.is_none()) [[unlikely]] value = batch.EncodeLongText(cell);
+      values[end++] = value;
     }
-    if (text[*mark] != '\n') {
-      if (text[*mark] != '\r' || text[*mark + 1] != '\n') break;
+    if (text[at] != '\n') {
+      if (text[at] != '\r' || text[at + 1] != '\n') break;
       ++mark;
+      ++at;
     }
-    const uint32_t site = cache.Find(text + begin, *line - begin, end - start);
+    const uint32_t site = cache.Find(text + begin, name_end - begin, end - start);
     if (site == SiteCache::kMiss) break;
     sites[events] = site;
     starts[events++] = std::exchange(start, end);
-    begin = *mark + 1;
+    begin = at + 1;
     line = mark + 1;
   }
   marks = marks.subspan(line - marks.data());
@@ -161,7 +167,7 @@ void ParseCsv(const Chunk& chunk, SiteCache& sites, ParsedChunk& out) {
   const std::string_view text = chunk.text();
   const char separator = chunk.dialect.separator == 0 ? ',' : chunk.dialect.separator;
   std::span<const uint32_t> marks = FindMarks(text, separator);
-  for (uint32_t begin = 0;
+  for (size_t begin = 0;
        (begin = ParsePlainLines(text.data(), begin, marks, separator, sites, out)) < text.size();
        ++out.lines) {
     const size_t end = text.find('\n', begin);

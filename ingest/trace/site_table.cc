@@ -62,11 +62,11 @@ absl::StatusOr<uint32_t> SiteCache::Intern(std::string_view name, size_t arity) 
   const std::string& kept = known_.emplace(std::move(key), site).first->first.first;
   if (known_.size() < kEntries / 2) {
     Entry entry = Describe((kept + std::string(kTextPadding, ' ')).data(), name.size(), arity);
-    entry.name = &kept;
     entry.site = site;
     size_t at = Home(entry);
     while (entries_[at].site != kMiss) at = (at + 1) % kEntries;
     entries_[at] = entry;
+    names_[at] = &kept;
   }
   return site;
 }

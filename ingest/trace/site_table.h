@@ -52,16 +52,16 @@ class SiteCache {
   absl::StatusOr<uint32_t> Intern(std::string_view name, size_t arity);
 
   // kMiss unless Intern() has had the name. kTextPadding bytes after it must be readable.
-  uint32_t Find(const char* name, size_t size, size_t arity) const {
+  [[gnu::always_inline]] uint32_t Find(const char* name, size_t size, size_t arity) const {
     const Entry wanted = Describe(name, size, arity);
-    for (size_t at = Home(wanted); entries_[at].site != kMiss; at = (at + 1) % kEntries) {
+    for (size_t at = Home(wanted);; at = (at + 1) % kEntries) {
       const Entry& entry = entries_[at];
-      if (((entry.head ^ wanted.head) | (entry.tail ^ wanted.tail) |
-           (entry.shape ^ wanted.shape)) != 0)
-        continue;
-      if (size <= kDescribed || *entry.name == std::string_view(name, size)) return entry.site;
+      const uint64_t differences = (entry.start[0] ^ wanted.start[0]) | (entry.start[1] ^ wanted.start[1]) | (entry.shape ^ wanted.shape);
+      if (differences == 0 && (size <= kDescribed || *names_[at] == std::string_view(name, size))) [[likely]] {
+        return entry.site;
+      }
+      if (entry.site == kMiss) return kMiss;
     }
-    return kMiss;
   }
 
  private:
@@ -70,24 +70,21 @@ class SiteCache {
   static constexpr size_t kDescribed = 16;  // Bytes of a name that an entry holds.
 
   struct Entry {
-    uint64_t head = 0;
-    uint64_t tail = 0;
-    uint64_t shape = 0;
-    const std::string* name = nullptr;
+    std::array<uint64_t, 2> start{};
+    uint64_t shape = ~uint64_t{0};
     uint32_t site = kMiss;
   };
 
   static Entry Describe(const char* name, size_t size, size_t arity) {
-    const size_t head = std::min<size_t>(size, 8);
-    return {LoadBytes(name, head), LoadBytes(name + head, std::min<size_t>(size - head, 8)),
-            size << 32 | arity};
+    return {LoadBytes(name, std::min(size, kDescribed)), size << 32 | arity};
   }
   static size_t Home(const Entry& entry) {
-    return (entry.head + 3 * entry.tail) * 0x9e3779b97f4a7c15 >> (64 - kEntryBits);
+    return (entry.start[0] + 3 * entry.start[1]) * 0x9e3779b97f4a7c15 >> (64 - kEntryBits);
   }
 
   SiteTable& table_;
   std::array<Entry, kEntries> entries_;
+  std::array<const std::string*, kEntries> names_{};
   absl::node_hash_map<std::pair<std::string, size_t>, uint32_t> known_;
 };
 
