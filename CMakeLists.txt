@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(runvow VERSION 0.1.0 LANGUAGES C CXX)
 
 set(RUNVOW_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+option(RUNVOW_FUZZ "Build the libFuzzer targets; needs Clang and RUNVOW_SANITIZE" OFF)
 option(RUNVOW_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/flags.cmake)

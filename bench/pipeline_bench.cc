@@ -123,10 +123,10 @@ BENCHMARK(FindingDelayFromQuietProgram)
 // --follow`.
 void SaturatingStreams(benchmark::State& state) {
   constexpr int kLaps = 8;
-  constexpr size_t kClientQueueBytes = 100'000;  // Two batches.
+  constexpr size_t kClientQueueBytes = 200'000;  // Two batches.
   const auto streams = static_cast<size_t>(state.range(0));
   RaiseDescriptorLimit();
-  const Load load = FileLoad(100, 60'000, kBatchSize / 2);
+  const Load load = FileLoad(100, 60'000, kBatchSize);
   const Server server("openclose");
   Process follower(FollowCommand(server), STDOUT_FILENO);
   const double idle_threads = server.process().Status("Threads");

@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <new>
 #include <type_traits>
@@ -53,5 +54,19 @@ struct ColumnAllocator {
 
 template <typename T>
 using Column = std::vector<T, ColumnAllocator<T>>;
+
+// Adds `count` entries that are not set. A large column grows in few steps: pages cost nothing
+// until they are touched, while each move touches all of them anew.
+template <typename T>
+T* Extend(Column<T>& column, size_t count) {
+  constexpr size_t kLeap = 8;
+  constexpr size_t kLongestLeap = (size_t{1} << 30) / sizeof(T);
+  const size_t size = column.size();
+  if (size + count > column.capacity() && size * sizeof(T) >= ColumnAllocator<T>::kHugePage / 2) {
+    column.reserve(std::min(size * kLeap, size + kLongestLeap) + count);
+  }
+  column.resize(size + count);
+  return column.data() + size;
+}
 
 }  // namespace runvow

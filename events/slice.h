@@ -33,8 +33,10 @@ class Moment {
 
 // The fixed budget that a slice has for its history.
 struct Trail {
-  static constexpr uint32_t kOrigin = 0;  // The last event to take the slice out of the initial state.
-  static constexpr uint32_t kLatest = 1;  // The last to change it in another state, perhaps before that.
+  static constexpr uint32_t kOrigin =
+      0;  // The last event to take the slice out of the initial state.
+  static constexpr uint32_t kLatest =
+      1;  // The last to change it in another state, perhaps before that.
 
   std::array<Moment, 2> moments;
 };

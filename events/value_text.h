@@ -23,7 +23,8 @@ inline std::array<uint64_t, 2> LoadBytes(const char* text, size_t size) {
   std::array<uint64_t, 2> words;
   std::array<uint64_t, 2> masks;
   std::memcpy(words.data(), text, sizeof words);
-  std::memcpy(masks.data(), reinterpret_cast<const char*>(kWindow.data()) + sizeof masks - size, sizeof masks);
+  std::memcpy(masks.data(), reinterpret_cast<const char*>(kWindow.data()) + sizeof masks - size,
+              sizeof masks);
   return {words[0] & masks[0], words[1] & masks[1]};
 }
 
@@ -44,7 +45,9 @@ inline uint64_t InRange(uint64_t word, char least, char greatest) {
   return (word + (0x80 - least) * kEachByte) & ~(word + (0x7f - greatest) * kEachByte) & kHighBits;
 }
 
-inline bool IsDecimal(uint64_t word) { return (((word + (0x7f - 9) * kEachByte) | word) & kHighBits) == 0; }
+inline bool IsDecimal(uint64_t word) {
+  return (((word + (0x7f - 9) * kEachByte) | word) & kHighBits) == 0;
+}
 inline bool IsHex(uint64_t word) {
   return ((InRange(word, 0, 9) | InRange(word, 'a' ^ '0', 'f' ^ '0')) & ~word) == kHighBits;
 }

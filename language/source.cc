@@ -31,8 +31,7 @@ std::string Render(const SpecSource& source, const Diagnostic& diagnostic, std::
   const size_t begin = std::max(LineStart(text, at), at - std::min(at, kContext));
   const size_t end = std::min({text.find_first_of("\r\n", at), text.size(), at + kContext});
   std::string line(text.substr(begin, end - begin));
-  std::ranges::replace_if(
-      line, [](unsigned char c) { return c < ' '; }, ' ');
+  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
   const size_t width =
       Characters(text.substr(at, std::min<size_t>(diagnostic.span.length, end - at)));
   std::string out = fmt::format("{}: {}: {}\n  {}\n  {}^{}", Place(source, diagnostic.span), level,

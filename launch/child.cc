@@ -34,7 +34,7 @@ void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
 }
 
 void InstallHandlers() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = OnSignal;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   for (size_t i = 0; i < kSignals.size(); ++i) {

@@ -33,7 +33,7 @@ Descriptor LockFolder(const fs::path& path) {
 void RemoveOrphans(const fs::path& parent, const std::string& prefix) {
   for (const fs::path& path : List(parent, prefix)) {
     std::error_code error;
-    struct stat info {};
+    struct stat info{};
     if (lstat(path.c_str(), &info) == 0 && info.st_uid == geteuid() &&
         fs::exists(path / ring::kControlName, error) && LockFolder(path).is_open()) {
       fs::remove_all(path, error);

@@ -16,7 +16,7 @@ template <typename T>
 class SharedFile {
  public:
   static absl::StatusOr<SharedFile> Map(Descriptor file) {
-    struct stat info {};
+    struct stat info{};
     if (!file.is_open() || fstat(file.get(), &info) != 0) return SystemError("cannot open it");
     if (info.st_size != sizeof(T)) return Invalid("it has the wrong size");
     void* memory = mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);

@@ -23,7 +23,7 @@ namespace {
 
 using Status = Slice::Status;
 
-constexpr size_t kPrefetchDistance = 12;
+constexpr size_t kPrefetchDistance = 24;
 
 // A pattern's arguments, sorted by what must be done with them.
 struct Matcher {
@@ -53,16 +53,18 @@ struct Matcher {
 
 constexpr uint32_t kNoList = ~uint32_t{0};
 
-// A value of an event that is worth fetching ahead. If `list` is set, the event can change no slices
-// but those in this list of that value's object.
+// A value of an event that is worth fetching ahead. If `list` is set, the event can change no
+// slices but those in this list of that value's object.
 struct Shortcut {
   uint32_t position = 0;
+  uint32_t other_position = 0;  // Of a second value that is worth it, or of the same.
   uint32_t list = kNoList;
 };
 
 struct Probe {
   Value value;
   uint64_t hash = 0;
+  uint64_t other_hash = 0;
   uint32_t list = kNoList;
 };
 
@@ -79,7 +81,8 @@ class GeneralMonitor final : public Monitor {
         judge_(plan, store_, domains_, pool_),
         matchers_(plan.patterns.begin(), plan.patterns.end()),
         matches_(plan.patterns.size()) {
-    for (size_t event = 0; event < plan.events.size(); ++event) shortcuts_[event] = PlanShortcut(plan.events[event]);
+    for (size_t event = 0; event < plan.events.size(); ++event)
+      shortcuts_[event] = PlanShortcut(plan.events[event]);
     if (plan.has_data) store_.configurations(kEmptySlice) = stepper_.Start();
     store_.slice(kEmptySlice).status = options.late ? Status::kUnborn : Status::kRunning;
     if (!options.late && IsDoomed(Stepper::kStart, 0)) judge_.Accuse(kEmptySlice, {});
@@ -92,7 +95,8 @@ class GeneralMonitor final : public Monitor {
     static thread_local Column<Probe> probes;
     probes.resize(delivery.events.size() + kPrefetchDistance);
     FindProbes(delivery, probes.data());
-    for (size_t i = 0; (i = SkipIdle(probes.data(), i, delivery.events.size())) < delivery.events.size(); ++i) {
+    for (size_t i = 0;
+         (i = SkipIdle(probes.data(), i, delivery.events.size())) < delivery.events.size(); ++i) {
       index_ = delivery.events[i];
       values_ = batch.values.data() + batch.starts[index_];
       now_ = Moment(delivery.first_event + index_, batch.sites[index_]);
@@ -147,9 +151,12 @@ class GeneralMonitor final : public Monitor {
     const Pattern& pattern = plan_.patterns[event.patterns[0]];
     if (matcher.binders.empty()) return {};
     const auto [position, variable] = matcher.binders.back();
-    const bool listed_there = pattern.lists.size() == 1 && plan_.lists[pattern.lists[0]].variable == variable;
-    const bool only_there = event.patterns.size() == 1 && pattern.lookups.empty() && plan_.loose == 0;
-    return {position, listed_there && only_there ? pattern.lists[0] : kNoList};
+    const bool listed_there =
+        pattern.lists.size() == 1 && plan_.lists[pattern.lists[0]].variable == variable;
+    const bool only_there =
+        event.patterns.size() == 1 && pattern.lookups.empty() && plan_.loose == 0;
+    return {position, matcher.binders.front().position,
+            listed_there && only_there ? pattern.lists[0] : kNoList};
   }
 
   RUNVOW_HOT void FindProbes(const Delivery& delivery, Probe* probes) {
@@ -160,10 +167,16 @@ class GeneralMonitor final : public Monitor {
     const Symbol* const symbols = delivery.symbols.data();
     for (const uint32_t index : delivery.events) {
       const Shortcut shortcut = shortcuts_[symbols[sites[index]]];
-      const size_t at = starts[index] + shortcut.position;
-      Value value = at < values.size() ? values[at] : kTrue;
-      if (value.kind() == Value::Kind::kBatchText) [[unlikely]] value = pool_.Import(batch, value);
-      *probes++ = {value, SliceStore::Hash(value), pool_.NeedsEntry(value) ? kNoList : shortcut.list};
+      if (starts[index] == values.size()) {  // The event has no value.
+        *probes++ = {};
+        continue;
+      }
+      Value value = values[starts[index] + shortcut.position];
+      if (value.kind() == Value::Kind::kBatchText) [[unlikely]]
+        value = pool_.Import(batch, value);
+      *probes++ = {value, SliceStore::Hash(value),
+                   SliceStore::Hash(values[starts[index] + shortcut.other_position]),
+                   pool_.NeedsEntry(value) ? kNoList : shortcut.list};
     }
     std::fill_n(probes, kPrefetchDistance, Probe());
   }
@@ -173,6 +186,7 @@ class GeneralMonitor final : public Monitor {
     const SliceStore::View store(store_);
     for (; i < count; ++i) {
       store.Prefetch(probes[i + kPrefetchDistance].hash);
+      store.Prefetch(probes[i + kPrefetchDistance].other_hash);
       const Probe& probe = probes[i];
       if (probe.list == kNoList || store.HasSlices(probe.value, probe.hash, probe.list)) break;
     }

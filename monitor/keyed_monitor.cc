@@ -104,7 +104,8 @@ class KeyedMonitor final : public Monitor {
 
   Move PlanMove(uint32_t from, uint32_t event) const {
     const State& state = plan_.property.states[from];
-    const bool sensitive = (plan_.states[from].sensitive >> plan_.events[event].patterns[0] & 1) != 0;
+    const bool sensitive =
+        (plan_.states[from].sensitive >> plan_.events[event].patterns[0] & 1) != 0;
     uint32_t target = state.skips || !sensitive ? from : kFailure;
     const auto transition = std::ranges::find(state.transitions, event, &Transition::event);
     if (sensitive && transition != state.transitions.end()) {
@@ -127,7 +128,8 @@ class KeyedMonitor final : public Monitor {
     for (const uint32_t index : delivery.events) {
       Value key = values[starts[index] + (keys_lead ? 0 : key_position_[symbols[sites[index]]])];
       // An object needs no box to serve as a key: its row goes when it does.
-      if (key.kind() == Value::Kind::kBatchText) [[unlikely]] key = pool_.Import(batch, key);
+      if (key.kind() == Value::Kind::kBatchText) [[unlikely]]
+        key = pool_.Import(batch, key);
       *probes++ = {key, Table::Hash(key)};
     }
     std::fill_n(probes, kPrefetchDistance, Probe());
@@ -152,7 +154,8 @@ class KeyedMonitor final : public Monitor {
     return i;
   }
 
-  void TakeAny(const Delivery& delivery, const Probe& probe, uint32_t index, std::vector<Breach>& out) {
+  void TakeAny(const Delivery& delivery, const Probe& probe, uint32_t index,
+               std::vector<Breach>& out) {
     const uint32_t site = delivery.batch.sites[index];
     const Symbol symbol = delivery.symbols[site];
     const uint64_t now = delivery.first_event + index;
@@ -160,7 +163,8 @@ class KeyedMonitor final : public Monitor {
     if (symbol == kGarbageSymbol) return Bury(*row, delivery, index, out);
     if (row->key.is_none()) {
       if (late_ && !plan_.property.events[symbol].creates) return;
-      row = &rows_.Insert({.key = probe.key}, [&](const Row<kWidth>& old) { return IsSpent(old, now); });
+      row = &rows_.Insert({.key = probe.key},
+                          [&](const Row<kWidth>& old) { return IsSpent(old, now); });
     }
     const Move& move = moves_of_[symbol][row->state];
     if (move.plain) return Advance(*row, move, Moment(now, site));

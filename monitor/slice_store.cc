@@ -26,8 +26,8 @@ ObjectId SliceStore::Intern(Value value) {
   if (const ObjectId known = Lookup(value); known != kNoObject) return known;
   ObjectId id = objects_.size();
   if (free_objects_.empty()) {
-    objects_.push_back({.value = value});
-    for (size_t list = 0; list < lists_; ++list) heads_.push_back(kNoSlice);
+    *Extend(objects_, 1) = {.value = value};
+    std::fill_n(Extend(heads_, lists_), lists_, kNoSlice);
   } else {
     id = free_objects_.back();
     free_objects_.pop_back();
@@ -75,8 +75,8 @@ SliceId SliceStore::Largest(const Key& key) const {
 SliceId SliceStore::Add(const Key& key, const Slice& slice, PatternMask sensitive) {
   SliceId id = slices_.size();
   if (free_slices_.empty()) {
-    slices_.push_back(slice);
-    links_.resize(links_.size() + stride_);
+    *Extend(slices_, 1) = slice;
+    Extend(links_, stride_);
     if (plan_.has_data) configurations_.emplace_back();
   } else {
     id = free_slices_.back();

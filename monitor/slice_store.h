@@ -102,7 +102,8 @@ class SliceStore {
   // Valid until the store changes. A loop can keep it in registers.
   class View {
    public:
-    explicit View(SliceStore& store) : living_(store.living_), heads_(store.heads_.data()), lists_(store.lists_) {}
+    explicit View(SliceStore& store)
+        : living_(store.living_), heads_(store.heads_.data()), lists_(store.lists_) {}
 
     void Prefetch(uint64_t hash) const { living_.Prefetch(hash); }
     bool HasSlices(Value value, uint64_t hash, uint32_t list) const {

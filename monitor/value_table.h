@@ -22,14 +22,16 @@ class ValueTable {
   // Finds rows for as long as no row is added. A loop can keep it in registers.
   class View {
    public:
-    explicit View(ValueTable& table) : rows_(table.rows_.data()), mask_(table.mask_), shift_(table.shift_) {}
+    explicit View(ValueTable& table)
+        : rows_(table.rows_.data()), mask_(table.mask_), shift_(table.shift_) {}
 
     void Prefetch(uint64_t hash) const { __builtin_prefetch(&rows_[hash >> shift_]); }
 
     // The row of `key`, or an empty one.
     [[gnu::always_inline]] Row& Seek(Value key, uint64_t hash) const {
       size_t at = hash >> shift_;
-      while (rows_[at].key != key && !rows_[at].key.is_none()) [[unlikely]] at = (at + 1) & mask_;
+      while (rows_[at].key != key && !rows_[at].key.is_none()) [[unlikely]]
+        at = (at + 1) & mask_;
       return rows_[at];
     }
 
@@ -50,7 +52,8 @@ class ValueTable {
     if (size_ >= Capacity(rows_.size())) [[unlikely]]
       Rebuild(is_spent);
     ++size_;
-    // The newest key is the likeliest to be sought, so it gets its home and the old row there moves on.
+    // The newest key is the likeliest to be sought, so it gets its home and the old row there moves
+    // on.
     Row& home = rows_[Home(row.key)];
     Seek(row.key) = home;
     return home = row;

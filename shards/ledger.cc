@@ -116,7 +116,7 @@ std::vector<Finding> Ledger::Enter(Job& job) {
 void Ledger::Close(const Job& job) {
   StreamRecord& stream = open_.at(job.stream);
   for (size_t property = 0; property < accounts_.size(); ++property) {
-    const auto any_shard = [&](bool PropertyResult::*flag) {
+    const auto any_shard = [&](bool PropertyResult::* flag) {
       return stream.watches[property] && std::ranges::any_of(job.parts, [&](const ShardPart& part) {
                return part.results[property].*flag;
              });

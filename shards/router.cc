@@ -122,7 +122,8 @@ void Router::Tally(Job& job) {
   const std::span<const uint32_t> sites = job.batch->sites;
   const auto take = [&](uint32_t site) {
     const std::array<uint32_t, kCountLanes> lanes = std::exchange(counts_[site], {});
-    if (const uint32_t count = std::reduce(lanes.begin(), lanes.end()); count > 0) job.tally.emplace_back(site, count);
+    if (const uint32_t count = std::reduce(lanes.begin(), lanes.end()); count > 0)
+      job.tally.emplace_back(site, count);
   };
   auto* const counts = counts_.data();
   size_t event = 0;

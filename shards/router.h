@@ -49,8 +49,8 @@ class Router {
   size_t site_bytes_ = 0;
   std::vector<Lane> lanes_;
   std::vector<uint32_t> shard_of_site_;
-  // By site, and all zero between batches. Neighbouring events count in different lanes, so that one
-  // need not wait for the other.
+  // By site, and all zero between batches. Neighbouring events count in different lanes, so that
+  // one need not wait for the other.
   static constexpr size_t kCountLanes = 8;
   std::vector<std::array<uint32_t, kCountLanes>> counts_;
 };

@@ -2,21 +2,9 @@
 
 #include <new>
 
-#ifdef __SANITIZE_THREAD__
-#include <sanitizer/tsan_interface.h>
-#endif
+#include "events/hand_over.h"
 
 namespace runvow {
-namespace {
-
-// The queue orders its hand-over by fences, which ThreadSanitizer does not follow.
-void AnnotateHandOver([[maybe_unused]] Job* job, [[maybe_unused]] bool giving) {
-#ifdef __SANITIZE_THREAD__
-  giving ? __tsan_release(job) : __tsan_acquire(job);
-#endif
-}
-
-}  // namespace
 
 Worker::Worker(Shard shard, bool threaded, std::function<void(Job&)> on_passed)
     : shard_(std::move(shard)), on_passed_(std::move(on_passed)) {
@@ -31,8 +19,7 @@ Worker::~Worker() {
 
 void Worker::Submit(Job& job) {
   if (thread_.joinable()) {
-    AnnotateHandOver(&job, /*giving=*/true);
-    if (!queue_.enqueue(token_, &job)) throw std::bad_alloc();
+    if (!queue_.enqueue(token_, HandOver(&job))) throw std::bad_alloc();
     return;
   }
   shard_.Process(job);
@@ -44,8 +31,7 @@ void Worker::Run() {
     Job* job = nullptr;
     queue_.wait_dequeue(job);
     if (job == nullptr) return;
-    AnnotateHandOver(job, /*giving=*/false);
-    shard_.Process(*job);
+    shard_.Process(*TakeOver(job));
     on_passed_(*job);
   }
 }

@@ -19,7 +19,7 @@ class FileSource final : public ByteSource {
  public:
   FileSource(Descriptor file, ReadPosition& position)
       : file_(std::move(file)), position_(position) {
-    struct stat info {};
+    struct stat info{};
     position_.size = fstat(file_.get(), &info) == 0 ? info.st_size : 0;
     position_.done = 0;
   }

@@ -207,7 +207,7 @@ absl::StatusOr<std::unique_ptr<Destination>> Record(const std::string& path,
                                                     const RecordingHeader& header,
                                                     Destination& next) {
   Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  struct stat info {};
+  struct stat info{};
   if (!file.is_open() || fstat(file.get(), &info) != 0 ||
       (S_ISREG(info.st_mode) && fchmod(file.get(), S_IRUSR | S_IWUSR) != 0)) {
     return SystemError(path);

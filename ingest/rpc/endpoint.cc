@@ -24,7 +24,7 @@ absl::StatusOr<std::string> DefaultSocket() {
                                  ? fmt::format("{}/runvow", runtime)
                                  : fmt::format("/tmp/runvow-{}", geteuid());
   mkdir(folder.c_str(), S_IRWXU);
-  struct stat info {};
+  struct stat info{};
   if (lstat(folder.c_str(), &info) != 0) return SystemError(folder);
   if (!S_ISDIR(info.st_mode) || info.st_uid != geteuid() ||
       (info.st_mode & (S_IRWXG | S_IRWXO)) != 0) {

@@ -59,6 +59,7 @@ class IngestCall final : public SessionCarrier, public std::enable_shared_from_t
     } else if (session_ == nullptr) {
       return Greet(request);
     } else if (request.has_batch()) {
+      if (!request.defers_answer()) wanted_ = request.batch().sequence();
       return session_->Take(request.batch());
     } else {
       status = Invalid("message {} is not a batch", messages_);
@@ -81,6 +82,7 @@ class IngestCall final : public SessionCarrier, public std::enable_shared_from_t
     }
     const std::lock_guard lock(mutex_);
     session_ = std::move(session);
+    if (session_ != nullptr) wanted_ = session_->admitted();
     welcome_.emplace();
     *welcome_->mutable_plan() = hub_.plan;
     welcome_->set_restarted(session_ != nullptr && hello.acknowledged() > session_->admitted());
@@ -109,7 +111,8 @@ class IngestCall final : public SessionCarrier, public std::enable_shared_from_t
     const uint64_t under_way = session_ == nullptr ? 0 : session_->admitted() - acknowledged;
     const uint32_t credits =
         std::clamp(kCreditPool / std::max(hub_.ingest_calls.load(), 1U), 1U, kMaxCredits);
-    if (!writing_ && (welcome_ || acknowledged > written_)) Write(acknowledged, credits);
+    const bool due = acknowledged > written_ && (written_ < wanted_ || ended || outcome_);
+    if (!writing_ && (welcome_ || due)) Write(acknowledged, credits);
     if (reading_) return;
     if (!outcome_ && !ended) {
       if (under_way >= credits) return;
@@ -141,6 +144,7 @@ class IngestCall final : public SessionCarrier, public std::enable_shared_from_t
   grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
   grpc::ByteBuffer incoming_;
   uint64_t messages_ = 0;
+  std::atomic<uint64_t> wanted_ = 0;  // The last batch whose acknowledgement was not deferred.
 
   std::mutex mutex_;
   std::shared_ptr<Session> session_;

@@ -30,7 +30,7 @@ constexpr int kMaxReflectionThreads = 4;
 
 // gRPC would silently take the place of another server's socket.
 absl::Status RequireVacant(const std::string& path) {
-  struct stat info {};
+  struct stat info{};
   if (lstat(path.c_str(), &info) != 0) return absl::OkStatus();
   if (!S_ISSOCK(info.st_mode)) return Invalid("{}: this exists, and is not a socket", path);
   sockaddr_un address{.sun_family = AF_UNIX};

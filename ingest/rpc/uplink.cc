@@ -21,6 +21,8 @@ namespace {
 // Waits are counted in these, so that time during which this process is stopped does not count.
 constexpr std::chrono::milliseconds kSlice(50);
 
+constexpr uint64_t kBatchesPerAnswer = 4;
+
 class Upload;
 
 // One mutex guards this and every upload.
@@ -137,6 +139,8 @@ class Upload : public std::enable_shared_from_this<Upload> {
     v1::Batch& wire = *shared_.request.mutable_batch();
     Encode(outbox_.at(++call_->sent), wire);
     wire.set_sequence(call_->sent);
+    const bool more_follow = call_->sent < std::min(call_->limit, outbox_.last());
+    shared_.request.set_defers_answer(more_follow && call_->sent % kBatchesPerAnswer != 0);
     Write(shared_.request);
   }
 
@@ -156,10 +160,12 @@ class Upload : public std::enable_shared_from_this<Upload> {
     if (response.restarted()) outbox_.Restart();
     outbox_.Acknowledge(response.acknowledged());
     call_->sent = std::max(call_->sent, outbox_.acknowledged());
-    call_->limit = outbox_.acknowledged() + response.credits();
+    call_->limit = std::max(call_->limit, outbox_.acknowledged() + response.credits());
     ++shared_.answers;
     shared_.stalled = false;
-    shared_.changed.notify_all();
+    // Waking a thread costs as much as a thousand events, so the pusher sleeps until it has room
+    // for many.
+    if (outbox_.bytes() <= shared_.options.queue_bytes / 2) shared_.changed.notify_all();
     call_->stream->Read(&call_->response, Then(shared_from_this(), &Upload::OnAnswer));
     Send();
   }

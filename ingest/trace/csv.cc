@@ -116,7 +116,7 @@ absl::Status ParseAnyLine(std::string_view line, char separator, bool has_header
 
 // Reads plain lines from `begin` on. Returns where the first other line starts, with `marks` at it.
 RUNVOW_HOT size_t ParsePlainLines(const char* text, size_t begin, std::span<const uint32_t>& marks,
-                         char separator, const SiteCache& cache, ParsedChunk& out) {
+                                  char separator, const SiteCache& cache, ParsedChunk& out) {
   Batch& batch = *out.batch;
   const size_t old_events = batch.size();
   size_t events = old_events;
@@ -138,7 +138,8 @@ RUNVOW_HOT size_t ParsePlainLines(const char* text, size_t begin, std::span<cons
     for (size_t next = 0; text[at] == separator && (next = mark[1]) != at + 1; at = next, ++mark) {
       const std::string_view cell(text + at + 1, next - at - 1);
       Value value = InlinePadded(cell.data(), cell.size());
-      if (value.is_none()) [[unlikely]] value = batch.EncodeLongText(cell);
+      if (value.is_none()) [[unlikely]]
+        value = batch.EncodeLongText(cell);
       values[end++] = value;
     }
     if (text[at] != '\n') {

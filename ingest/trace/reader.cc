@@ -14,7 +14,7 @@ namespace runvow {
 namespace {
 
 // A trace this short is done before other threads would have started.
-#ifdef __SANITIZE_THREAD__
+#ifdef RUNVOW_TSAN
 constexpr size_t kSerialChunks = SIZE_MAX;  // The sanitizer cannot see into oneTBB's library.
 #else
 constexpr size_t kSerialChunks = 2;

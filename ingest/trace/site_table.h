@@ -56,8 +56,11 @@ class SiteCache {
     const Entry wanted = Describe(name, size, arity);
     for (size_t at = Home(wanted);; at = (at + 1) % kEntries) {
       const Entry& entry = entries_[at];
-      const uint64_t differences = (entry.start[0] ^ wanted.start[0]) | (entry.start[1] ^ wanted.start[1]) | (entry.shape ^ wanted.shape);
-      if (differences == 0 && (size <= kDescribed || *names_[at] == std::string_view(name, size))) [[likely]] {
+      const uint64_t differences = (entry.start[0] ^ wanted.start[0]) |
+                                   (entry.start[1] ^ wanted.start[1]) |
+                                   (entry.shape ^ wanted.shape);
+      if (differences == 0 && (size <= kDescribed || *names_[at] == std::string_view(name, size)))
+          [[likely]] {
         return entry.site;
       }
       if (entry.site == kMiss) return kMiss;

@@ -135,7 +135,7 @@ inline uint64_t CountOf(runvow_cell& cell) {
 
 // Process and thread ids mean the same only where this is the same, and not 0.
 inline uint64_t PidNamespace() {
-  struct stat info {};
+  struct stat info{};
   return stat("/proc/self/ns/pid", &info) == 0 ? info.st_ino : 0;
 }
 

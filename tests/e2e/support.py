@@ -22,7 +22,12 @@ def spec(name):
 
 def run(*command, **options):
     done = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, timeout=TIMEOUT, cwd=ROOT, **options
+        list(map(str, command)),
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT,
+        cwd=ROOT,
+        **options,
     )
     assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
     return done

@@ -33,7 +33,9 @@ class CheckTest(TestCase):
                 self.assertEqual(report.verdicts, [case["verdict"]])
                 self.assertEqual(done.returncode, int(case["verdict"] == "violated"))
                 if case["violations"] is not None:
-                    found = [{key: v[key] for key in ("event", "binding")} for v in report.violations]
+                    found = [
+                        {key: v[key] for key in ("event", "binding")} for v in report.violations
+                    ]
                     self.assertEqual(sorted(found, key=order), case["violations"])
 
     def test_workloads_give_one_report_and_are_split_evenly(self):
@@ -97,9 +99,13 @@ class CheckTest(TestCase):
                 packed = pack(text) + pack(b"close,1\n")
                 check = ["check", "--spec", spec("openclose"), "--format", "jsonl"]
                 report = Report(runvow(*check, self.write("whole", packed)).stdout)
-                self.assertEqual((report.verdicts, report.summary["events"]), (["satisfied"], 100002))
+                self.assertEqual(
+                    (report.verdicts, report.summary["events"]), (["satisfied"], 100002)
+                )
                 cut = runvow(*check, self.write("cut", packed[:-12]))
-                self.assertEqual((cut.returncode, Report(cut.stdout).verdicts), (2, ["inconclusive"]))
+                self.assertEqual(
+                    (cut.returncode, Report(cut.stdout).verdicts), (2, ["inconclusive"])
+                )
                 self.assertIn("cut short", cut.stderr)
 
     def test_a_bad_trace_harms_no_other(self):

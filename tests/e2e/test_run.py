@@ -151,7 +151,12 @@ class RunTest(TestCase):
         _, report = self.watch("faulty_values")
         self.assertEqual(
             [(violation["binding"]["f"], violation.get("test")) for violation in report.violations],
-            [(str(-(2**63)), "kinds"), ("0x1000", "kinds"), ("some \x1b[31mlong text", "kinds"), ("12", None)],
+            [
+                (str(-(2**63)), "kinds"),
+                ("0x1000", "kinds"),
+                ("some \x1b[31mlong text", "kinds"),
+                ("12", None),
+            ],
         )
         self.assertIn('"open"', report.violations[-1]["source"])
         self.assertEqual(report.summary["lost"], 1)
@@ -164,7 +169,10 @@ class RunTest(TestCase):
     def test_the_filter_changes_no_finding_and_survives_a_crash(self):
         for seed in range(3):
             rng = random.Random(seed)
-            values = [rng.getrandbits(2) | (rng.random() < 0.0003) << rng.randrange(9) for _ in range(50000)]
+            values = [
+                rng.getrandbits(2) | (rng.random() < 0.0003) << rng.randrange(9)
+                for _ in range(50000)
+            ]
             _, report = self.watch("samples", input="".join(f"{value}\n" for value in values))
             found = [(a["value"], a["samples"], a["drop"]) for a in report.anomalies]
             self.assertEqual(found, anomalies_of(values))

@@ -19,14 +19,20 @@ class ServerTest(TestCase):
     def test_demo(self):
         done = run(ROOT / "examples" / "demo.sh", BUILD)
         self.assertEqual(done.returncode, 0)
-        self.assertRegex(done.stdout, r'violation: OpenClose\n.*\n  --> examples/ledger.cc:.*\n.*"write"')
+        self.assertRegex(
+            done.stdout, r'violation: OpenClose\n.*\n  --> examples/ledger.cc:.*\n.*"write"'
+        )
         self.assertRegex(done.stdout, r"anomaly: amount = \d+\n.*\n.*RUNVOW_SAMPLE\(amount\)")
-        self.assertIn("402,400 events and 400,000 samples from 4 streams; nothing lost.", done.stdout)
+        self.assertIn(
+            "402,400 events and 400,000 samples from 4 streams; nothing lost.", done.stdout
+        )
 
     def test_a_client_made_from_the_proto_alone(self):
         plugin = f"--plugin=protoc-gen-grpc_python={shutil.which('grpc_python_plugin')}"
         outputs = [f"--python_out={self.folder}", f"--grpc_python_out={self.folder}"]
-        self.assertEqual(run("protoc", "-Iproto", plugin, *outputs, "proto/runvow.proto").stderr, "")
+        self.assertEqual(
+            run("protoc", "-Iproto", plugin, *outputs, "proto/runvow.proto").stderr, ""
+        )
         with self.server(*OPEN_CLOSE):
             environment = {**os.environ, "PYTHONPATH": str(self.folder)}
             done = run(sys.executable, "examples/push_events.py", self.address, env=environment)
@@ -75,8 +81,12 @@ class ServerTest(TestCase):
     def test_follow_shows_a_finding_while_its_source_is_quiet(self):
         with self.server(*OPEN_CLOSE, "--shards", 4):
             server = ["--server", self.address]
-            follower = self.start("report", *server, "--follow", "--format", "jsonl", stdout=subprocess.PIPE)
-            program = self.start("run", *server, "--", SCENARIOS, "awaits_a_signal", 1, stdout=subprocess.PIPE)
+            follower = self.start(
+                "report", *server, "--follow", "--format", "jsonl", stdout=subprocess.PIPE
+            )
+            program = self.start(
+                "run", *server, "--", SCENARIOS, "awaits_a_signal", 1, stdout=subprocess.PIPE
+            )
             self.assertEqual(json.loads(follower.stdout.readline())["event"], 4)
             program.terminate()
             self.assertEqual(program.wait(TIMEOUT), 143)
@@ -106,7 +116,9 @@ class ServerTest(TestCase):
 
     def test_with_the_server_stopped_both_sides_tell_the_same_loss(self):
         with self.server(*OPEN_CLOSE) as server:
-            script = f"kill -STOP {server.pid}; {SCENARIOS} threads; kill -CONT {server.pid}; sleep 1"
+            script = (
+                f"kill -STOP {server.pid}; {SCENARIOS} threads; kill -CONT {server.pid}; sleep 1"
+            )
             done = runvow("run", "--server", self.address, "--", "sh", "-c", script)
             server.send_signal(signal.SIGCONT)
             report = self.server_report()
@@ -119,8 +131,19 @@ class ServerTest(TestCase):
         self.assertEqual(run("cmake", "--install", BUILD, "--prefix", self.folder / "a").stderr, "")
         prefix = (self.folder / "a").rename(self.folder / "b")
         program = self.folder / "files"
-        for library in ([f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lrunvow"], [prefix / "lib/librunvow.a"]):
-            flags = ["-std=c99", "-pedantic", "-Wall", "-Wextra", f"-I{prefix}/include", "-o", program]
+        for library in (
+            [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lrunvow"],
+            [prefix / "lib/librunvow.a"],
+        ):
+            flags = [
+                "-std=c99",
+                "-pedantic",
+                "-Wall",
+                "-Wextra",
+                f"-I{prefix}/include",
+                "-o",
+                program,
+            ]
             self.assertEqual(run("cc", *flags, "examples/files.c", *library).stderr, "")
             rule = prefix / "share/runvow/properties/openclose.qea"
             done = run(prefix / "bin/runvow", "run", "--spec", rule, "--", program, "/dev/null")

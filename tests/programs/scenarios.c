@@ -219,8 +219,7 @@ static void awaits_a_signal(void) {
   sleep(60);
 }
 
-#define SCENARIO(name) \
-  { #name, name }
+#define SCENARIO(name) {#name, name}
 static const struct {
   const char* name;
   void (*run)(void);
