@@ -34,20 +34,23 @@ def measure(command: list[str]) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def write_trace(build: Path, kind: str, ids: str, folder: str) -> str:
-    path = f"{folder}/{ids}.csv"
+def write_trace(build: Path, arguments: list[str], path: str) -> str:
     with open(path, "w") as trace:
-        arguments = [kind, str(EVENTS), str(LIVE), "0", "1", ids]
         subprocess.run([str(build / "bin/workload"), *arguments], stdout=trace, check=True)
     return path
 
 
+def check_command(build: Path, kind: str, trace: str) -> list[str]:
+    return [str(build / "bin/runvow"), "check", "--spec", str(PROPERTIES / f"{kind}.qea"), trace]
+
+
 def compare(build: Path, kind: str, peers: list[str], folder: str) -> None:
-    check = [str(build / "bin/runvow"), "check", "--spec", str(PROPERTIES / f"{kind}.qea")]
-    trace = write_trace(build, kind, "int", folder)
+    arguments = [kind, str(EVENTS), str(LIVE), "0", "1"]
+    trace = write_trace(build, arguments, f"{folder}/int.csv")
+    hex_trace = write_trace(build, [*arguments, "hex"], f"{folder}/hex.csv")
     commands = {
-        "runvow": [*check, trace],
-        "runvow, hex ids": [*check, write_trace(build, kind, "hex", folder)],
+        "runvow": check_command(build, kind, trace),
+        "runvow, hex ids": check_command(build, kind, hex_trace),
     }
     for peer in peers:
         kinds, _, command = peer.rpartition("=")
@@ -58,9 +61,8 @@ def compare(build: Path, kind: str, peers: list[str], folder: str) -> None:
     ours = statistics.median(seconds for seconds, _ in runs["runvow"])
     for name, results in runs.items():
         seconds, megabytes = map(statistics.median, zip(*results, strict=True))
-        print(
-            f"{kind:11} {name:16} {seconds * 1000:7.0f} ms {megabytes:6.0f} MB {seconds / ours:6.1f}x"
-        )
+        figures = f"{seconds * 1000:7.0f} ms {megabytes:6.0f} MB {seconds / ours:6.1f}x"
+        print(f"{kind:11} {name:16} {figures}")
 
 
 if __name__ == "__main__":

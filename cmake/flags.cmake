@@ -17,6 +17,9 @@ if(CCACHE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_compile_options(-Wno-deprecated-declarations)  # Of libstdc++ 12's own, in std::stable_sort.
+endif()
 if(RUNVOW_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -26,8 +26,9 @@ bool Domains::Enter(uint32_t variable, ObjectId object) {
   return true;
 }
 
-void Domains::Leave(ObjectId object) {
-  ForEachBit(std::exchange(store_.object(object).domains, 0), [&](uint32_t variable) {
+void Domains::Leave(ObjectId object, VarMask variables) {
+  uint8_t& domains = store_.object(object).domains;
+  ForEachBit(std::exchange(domains, domains & ~variables) & variables, [&](uint32_t variable) {
     domains_[variable].erase(object);
     store_.LetGo(object);
   });

@@ -23,7 +23,7 @@ class Domains {
 
   // Returns whether the object is new to the domain.
   bool Enter(uint32_t variable, ObjectId object);
-  void Leave(ObjectId object);
+  void Leave(ObjectId object, VarMask variables);
 
   // Puts the key's objects in the interpreter's registers.
   void Load(const Key& key);
@@ -35,6 +35,7 @@ class Domains {
   // Why the last unknown one was unknown.
   const std::string& error() const { return error_; }
 
+  bool is_restricted() const { return restricted_; }
   // The variables that some Where reads.
   VarMask mentioned() const { return mentioned_; }
 

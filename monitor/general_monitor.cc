@@ -13,6 +13,7 @@
 
 #include "events/hot.h"
 #include "monitor/domains.h"
+#include "monitor/folding.h"
 #include "monitor/judge.h"
 #include "monitor/quantifiers.h"
 #include "monitor/slice_store.h"
@@ -24,6 +25,7 @@ namespace {
 using Status = Slice::Status;
 
 constexpr size_t kPrefetchDistance = 24;
+constexpr size_t kFootprintPerBurial = 8;  // Spreads the cost of a fold over the deaths before it.
 
 // A pattern's arguments, sorted by what must be done with them.
 struct Matcher {
@@ -106,6 +108,10 @@ class GeneralMonitor final : public Monitor {
       } else if (FindCandidates(symbol)) {
         TakeEvent(symbol);
       }
+    }
+    if (!plan_.universal && burials_ > store_.Footprint() / kFootprintPerBurial) {
+      FoldDeadObjects(plan_, store_, domains_, stepper_);
+      burials_ = 0;
     }
     if (pool_.SweepIsDue()) {
       store_.MarkValues(pool_);
@@ -408,6 +414,7 @@ class GeneralMonitor final : public Monitor {
     store_.Hold(object);
     if (plan_.universal) SetApart(object);
     store_.Kill(object);
+    ++burials_;
     for (uint32_t variable = 0; variable < plan_.root(); ++variable) {
       store_.ForEachHolding(object, variable, [&](SliceId id) {
         Slice& slice = store_.slice(id);
@@ -439,7 +446,7 @@ class GeneralMonitor final : public Monitor {
       key.Bind(variable, object);
       Visit(key, /*forced=*/true);
     });
-    domains_.Leave(object);
+    domains_.Leave(object, plan_.all);
   }
 
   void Free(SliceId id) {
@@ -500,6 +507,8 @@ class GeneralMonitor final : public Monitor {
   Judge judge_;
   const std::vector<Matcher> matchers_;  // By pattern.
   std::array<Shortcut, kGarbageSymbol + 1> shortcuts_{};
+
+  size_t burials_ = 0;  // Since the last fold.
 
   // The event under way.
   const Batch* batch_ = nullptr;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <forward_list>
 #include <vector>
 
 #include "events/hot.h"
+#include "monitor/integer_move.h"
 #include "monitor/interpreter.h"
 #include "monitor/value_pool.h"
 #include "monitor/value_table.h"
@@ -29,16 +31,24 @@ struct alignas(kWidth == 0 ? 32 : 64) Row {
       kept;
 };
 
+struct Shortcut;
+
 // What an event does in a state.
 struct Move {
   const Transition* transition = nullptr;  // Set if it must be interpreted.
   uint32_t target = kFailure;
-  bool plain = false;  // There is nothing to interpret, report or free.
+  bool plain = false;                  // There is nothing to interpret, report or free.
+  const Shortcut* shortcut = nullptr;  // To try before the interpreter.
 
   // Whether a slice moves is as good as random, so these masks select what a branch would.
   uint64_t changes = 0;
   uint32_t opens = 0;
   uint32_t moment = 0;  // Of the trail.
+};
+
+struct Shortcut {
+  IntegerMove data;
+  Move state;
 };
 
 // An event, with what the table needs of it.
@@ -102,14 +112,25 @@ class KeyedMonitor final : public Monitor {
             .moment = from == kInitial ? Trail::kOrigin : Trail::kLatest};
   }
 
-  Move PlanMove(uint32_t from, uint32_t event) const {
+  const Shortcut* PlanShortcut(uint32_t from, const Transition& transition) {
+    const uint32_t target = transition.branches[0].target;
+    const std::optional<IntegerMove> data = IntegerMove::Compile(plan_, transition, kept_slots_);
+    return data && viable_[target]
+               ? &shortcuts_.emplace_front(Shortcut{*data, MoveTo(from, target, target != from)})
+               : nullptr;
+  }
+
+  Move PlanMove(uint32_t from, uint32_t event) {
     const State& state = plan_.property.states[from];
     const bool sensitive =
         (plan_.states[from].sensitive >> plan_.events[event].patterns[0] & 1) != 0;
     uint32_t target = state.skips || !sensitive ? from : kFailure;
     const auto transition = std::ranges::find(state.transitions, event, &Transition::event);
     if (sensitive && transition != state.transitions.end()) {
-      if (plan_.has_data) return {.transition = &*transition, .target = target};
+      if (plan_.has_data)
+        return {.transition = &*transition,
+                .target = target,
+                .shortcut = PlanShortcut(from, *transition)};
       target = transition->branches[0].target;
     }
     Move move = MoveTo(from, target, target != from);
@@ -148,8 +169,12 @@ class KeyedMonitor final : public Monitor {
       if (row.key.is_none()) break;
       const uint32_t site = sites[events[i]];
       const Move& move = moves_of_[symbols[site]][row.state];
-      if (!move.plain) break;
-      Advance(row, move, Moment(first_event + events[i], site));
+      const Moment now(first_event + events[i], site);
+      if (move.plain) {
+        Advance(row, move, now);
+      } else if (!TakeShortcut(row, move, delivery.batch, events[i], now)) {
+        break;
+      }
     }
     return i;
   }
@@ -168,7 +193,23 @@ class KeyedMonitor final : public Monitor {
     }
     const Move& move = moves_of_[symbol][row->state];
     if (move.plain) return Advance(*row, move, Moment(now, site));
-    Interpret(*row, move, delivery, index, out);
+    if (!TakeShortcut(*row, move, delivery.batch, index, Moment(now, site)))
+      Interpret(*row, move, delivery, index, out);
+  }
+
+  [[gnu::always_inline]] static bool TakeShortcut(Row<kWidth>& row, const Move& move,
+                                                  const Batch& batch, uint32_t index, Moment now) {
+    if constexpr (kWidth > 0) {
+      bool changed = false;
+      if (move.shortcut != nullptr &&
+          move.shortcut->data.Try(row.kept, &batch.values[batch.starts[index]], changed)) {
+        Move state = move.shortcut->state;
+        state.changes |= changed ? ~uint64_t{0} : 0;
+        Advance(row, state, now);
+        return true;
+      }
+    }
+    return false;
   }
 
   bool IsSpent(const Row<kWidth>& row, uint64_t now) const {
@@ -275,6 +316,7 @@ class KeyedMonitor final : public Monitor {
   Table rows_;
   std::vector<Move> moves_;  // By event, with garbage last, and state.
   std::array<const Move*, kSymbols> moves_of_{};
+  std::forward_list<Shortcut> shortcuts_;
   std::vector<uint32_t> kept_slots_;
   std::array<uint8_t, kSymbols> key_position_{};
   std::array<bool, kMaxStates> accepts_{};

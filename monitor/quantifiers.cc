@@ -36,25 +36,20 @@ ObjectId LeastFront(const Runs& runs, uint32_t variable) {
 
 class Evaluation {
  public:
+  // Without `failing`, kTrue means that it holds for good.
   Evaluation(const Plan& plan, SliceStore& store, Domains& domains, const Stepper& stepper,
-             std::vector<Key>& failing)
-      : quantifiers_(plan.property.quantifiers),
+             std::vector<Key>* failing)
+      : plan_(plan),
+        quantifiers_(plan.property.quantifiers),
         store_(store),
         domains_(domains),
         stepper_(stepper),
-        failing_(failing) {
-    while (!plan.property.negated && !quantifiers_[leading_].exists) ++leading_;
-  }
-
-  uint32_t leading() const { return leading_; }
+        failing_(failing),
+        leading_(failing == nullptr ? 0 : LeadingForalls(plan)) {}
 
   // `certain` says that every Where so far is true, not merely unknown.
   Truth Evaluate(uint32_t variable, const Key& outer, Runs runs, bool certain) {
-    if (variable == quantifiers_.size()) {
-      const Slice& slice = store_.slice(store_.Largest(outer));
-      if (slice.status != Slice::Status::kRunning) return Truth::kUnknown;
-      return stepper_.phase(slice.phase).accepts ? Truth::kTrue : Truth::kFalse;
-    }
+    if (variable == quantifiers_.size()) return Judge(outer);
     const bool exists = quantifiers_[variable].exists;
     Truth result = exists ? Truth::kFalse : Truth::kTrue;
     const auto settled = [&] {
@@ -68,6 +63,8 @@ class Evaluation {
 
     Runs unbound;
     TakeFronts(runs, variable, kNoObject, unbound);
+    // A value that is yet to come is in no slice.
+    if (failing_ == nullptr && !exists) result = Evaluate(variable + 1, outer, unbound, certain);
     std::vector<ObjectId> tried;
     for (ObjectId object = LeastFront(runs, variable); object != kNoObject && !settled();
          object = LeastFront(runs, variable)) {
@@ -87,6 +84,18 @@ class Evaluation {
   }
 
  private:
+  Truth Judge(const Key& key) {
+    const Slice& slice = store_.slice(store_.Largest(key));
+    VarMask dead = 0;
+    ForEachBit(failing_ == nullptr ? key.bound : 0, [&](uint32_t variable) {
+      dead |= store_.object(key.objects[variable]).dead ? 1U << variable : 0;
+    });
+    const bool may_reject =
+        failing_ == nullptr &&
+        (stepper_.phase(slice.phase).states & plan_.outlooks[dead].can_reject).any();
+    return may_reject ? Truth::kFalse : Acceptance(slice, stepper_);
+  }
+
   Truth Try(uint32_t variable, ObjectId object, Key key, const Runs& agreeing, bool certain) {
     const bool exists = quantifiers_[variable].exists;
     key.Bind(variable, object);
@@ -94,33 +103,76 @@ class Evaluation {
     if (where == Truth::kFalse) return exists ? Truth::kFalse : Truth::kTrue;
     certain = certain && where == Truth::kTrue;
     const Truth inner = Evaluate(variable + 1, key, agreeing, certain);
-    if (variable + 1 == leading_ && certain && inner == Truth::kFalse) failing_.push_back(key);
+    if (variable + 1 == leading_ && certain && inner == Truth::kFalse) failing_->push_back(key);
     if (where == Truth::kTrue) return inner;
     return exists ? std::min(inner, Truth::kUnknown) : std::max(inner, Truth::kUnknown);
   }
 
+  const Plan& plan_;
   const std::vector<Quantifier>& quantifiers_;
   SliceStore& store_;
   Domains& domains_;
   const Stepper& stepper_;
-  std::vector<Key>& failing_;
-  uint32_t leading_ = 0;
+  std::vector<Key>* const failing_;
+  const uint32_t leading_;
 };
 
-}  // namespace
-
-Truth EvaluateQuantifiers(const Plan& plan, SliceStore& store, Domains& domains,
-                          const Stepper& stepper, std::vector<Key>& failing) {
+Column<Key> SortedKeys(SliceStore& store) {
   Column<Key> keys;
   for (SliceId id = kEmptySlice; id < store.end(); ++id) {
     if (store.slice(id).status != Slice::Status::kFree) keys.push_back(store.KeyOf(id));
   }
   std::ranges::sort(keys, {}, &Key::objects);
-  Evaluation evaluation(plan, store, domains, stepper, failing);
-  Truth truth = evaluation.Evaluate(0, {}, {Run(keys)}, true);
+  return keys;
+}
+
+}  // namespace
+
+uint32_t LeadingForalls(const Plan& plan) {
+  const std::vector<Quantifier>& quantifiers = plan.property.quantifiers;
+  return plan.property.negated
+             ? 0
+             : std::ranges::find(quantifiers, true, &Quantifier::exists) - quantifiers.begin();
+}
+
+Truth Acceptance(const Slice& slice, const Stepper& stepper) {
+  if (slice.status != Slice::Status::kRunning) return Truth::kUnknown;
+  return stepper.phase(slice.phase).accepts ? Truth::kTrue : Truth::kFalse;
+}
+
+std::vector<ObjectId> DeadAndSatisfied(const Plan& plan, SliceStore& store, Domains& domains,
+                                       const Stepper& stepper) {
+  std::vector<ObjectId> satisfied;
+  // With data, a later event could still raise an evaluation error in such a slice.
+  if (plan.all == 0 || plan.property.quantifiers[0].exists ||
+      (plan.has_data && plan.outlooks[1].usable != 0))
+    return satisfied;
+  const Column<Key> keys = SortedKeys(store);
+  const auto holding = [&](ObjectId object) {
+    const auto first = [](const Key& key) { return key.objects[0]; };
+    return Run(std::ranges::lower_bound(keys, object, {}, first),
+               std::ranges::upper_bound(keys, object, {}, first));
+  };
+  Evaluation evaluation(plan, store, domains, stepper, nullptr);
+  for (const ObjectId object : domains.of(0)) {
+    Key key;
+    key.Bind(0, object);
+    if (store.object(object).dead &&
+        evaluation.Evaluate(1, key, {holding(kNoObject), holding(object)}, true) == Truth::kTrue) {
+      satisfied.push_back(object);
+    }
+  }
+  return satisfied;
+}
+
+Truth EvaluateQuantifiers(const Plan& plan, SliceStore& store, Domains& domains,
+                          const Stepper& stepper, std::vector<Key>& failing) {
+  const Column<Key> keys = SortedKeys(store);
+  Truth truth =
+      Evaluation(plan, store, domains, stepper, &failing).Evaluate(0, {}, {Run(keys)}, true);
   if (plan.property.negated && truth != Truth::kUnknown)
     truth = truth == Truth::kTrue ? Truth::kFalse : Truth::kTrue;
-  if (truth == Truth::kFalse && evaluation.leading() == 0) failing.emplace_back();
+  if (truth == Truth::kFalse && LeadingForalls(plan) == 0) failing.emplace_back();
   return truth;
 }
 

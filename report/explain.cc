@@ -114,8 +114,7 @@ std::string Cost(const Plan& plan) {
   if (plan.loose != 0)
     text += fmt::format("  The domains of {} are kept.\n", Names(plan, plan.loose));
   if (!plan.universal)
-    text +=
-        "  The quantifiers are evaluated at the stream's end, and slices are kept until then.\n";
+    text += "  The quantifiers are evaluated at the stream's end, so more slices are kept.\n";
   return text;
 }
 

@@ -9,7 +9,7 @@ declare -A groups=(
            libtbb-dev libconcurrentqueue-dev libcli11-dev libfmt-dev libsimdjson-dev libxxhash-dev
            nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev"
   [test]="python3 python3-grpcio python3-protobuf zstd"
-  [ci]="git clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev mypy"
+  [ci]="git clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19 mypy"
 )
 
 if ! command -v apt-get >/dev/null; then

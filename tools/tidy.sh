@@ -8,5 +8,5 @@ key=$( (clang-tidy-19 --version && cat .clang-tidy cmake/flags.cmake &&
   cd "$build" && ninja -t deps $object | grep '^    ' | xargs cat) | sha256sum | cut -c1-64)
 passed=${XDG_CACHE_HOME:-$HOME/.cache}/runvow-tidy
 [ ! -e "$passed/$key" ] || exit 0
-clang-tidy-19 --quiet -p "$build" "$file" 2> >(grep -v 'warnings\? generated' >&2)
+clang-tidy-19 --quiet --extra-arg=-w -p "$build" "$file" 2> >(grep -v 'warnings\? generated' >&2)
 mkdir -p "$passed" && touch "$passed/$key"

@@ -92,7 +92,7 @@ void Chunker::Inspect(Chunk& chunk) {
   for (std::string_view text = chunk.text(); !text.empty() && undecided();) {
     const std::string_view line = Trimmed(text.substr(0, text.find('\n')));
     text.remove_prefix(text.find('\n') + 1);
-    if (!HasContent(line) || line.find_first_not_of(",; \t") == std::string_view::npos) continue;
+    if (!HasCells(line)) continue;
     const bool first = dialect_.format == Format::kUnknown;
     if (first && (line[0] == '{' || line[0] == '@')) {
       dialect_.format = line[0] == '{' ? Format::kJsonLines : Format::kMonPoly;

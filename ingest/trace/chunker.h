@@ -61,4 +61,9 @@ inline bool HasContent(std::string_view line) {
   return !line.empty() && line[0] != '#';
 }
 
+// Nor a row of empty cells, whatever the separator.
+inline bool HasCells(std::string_view line) {
+  return HasContent(line) && line.find_first_not_of(",; \t\r") != std::string_view::npos;
+}
+
 }  // namespace runvow

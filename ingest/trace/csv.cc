@@ -92,7 +92,8 @@ absl::Status TakeCell(std::string_view& rest, char separator, Cell& cell) {
 
 absl::Status ParseAnyLine(std::string_view line, char separator, bool has_header, SiteCache& sites,
                           ParsedChunk& out) {
-  if (!HasContent(line)) return absl::OkStatus();
+  line = Trimmed(line);
+  if (!HasCells(line)) return absl::OkStatus();
   static thread_local std::vector<Cell> cells;
   cells.clear();
   for (bool more = true; more; line.remove_prefix(more ? 1 : 0)) {

@@ -63,9 +63,11 @@ class ServerTest(TestCase):
                 done = runvow(command[0], *server, *wrong, *command[1:])
                 self.assertEqual(done.returncode, 2)
                 self.assertIn("the token is missing or wrong", done.stderr)
-            with grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)]) as channel:
-                with self.assertRaisesRegex(grpc.RpcError, "UNAUTHENTICATED"):
-                    list(channel.unary_stream("/runvow.v1.Runvow/Report")(b""))
+            channel = self.enterContext(
+                grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
+            )
+            with self.assertRaisesRegex(grpc.RpcError, "UNAUTHENTICATED"):
+                list(channel.unary_stream("/runvow.v1.Runvow/Report")(b""))
             self.assertEqual(runvow("send", *server, *right, trace).returncode, 0)
             self.assertEqual(self.server_report(*right).summary["events"], 1)
 

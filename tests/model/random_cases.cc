@@ -80,7 +80,7 @@ class Generator {
                    "size(common(s, q)) > 0", "n in t"});
     }
     return Pick({"defined(n) and n = \"1\"", "defined(m) and defined(n) and n = m", "defined(m)",
-                 "not defined(n)", "n > 1", "defined(m) and n > m",
+                 "not defined(n)", "n > 1", "n >= m", "n != m", "2 > m", "defined(m) and n > m",
                  "defined(n) and (n % 2 = 0 or abs(-n) >= 3)", "6 / (n - 1) < 4"});
   }
 
@@ -91,7 +91,7 @@ class Generator {
                    "q.pop()", "t[n] = 1", "t[1].add(n)", "t[1].remove(2)", "t.remove(1)",
                    "t[2] = s", "s = union(s, q)"});
     }
-    return Pick({"m = n", "m = 1", "m := 2; n := m * 2", "m = m + 1", "n = 1"});
+    return Pick({"m = n", "m = 1", "m := 2; n := m * 2", "m = m + 1", "n = 1", "n = m; m = 3"});
   }
 
   std::string RandomBranch() {

@@ -94,7 +94,7 @@ TEST(Model, EngineAgreesWithEveryShardCount) {
         RunEngine(*spec, 1, [&](Engine& engine) { return Feed(test, seed, engine); });
     ASSERT_TRUE(outcome.status.ok()) << outcome.status;
     ExpectAgreement(test, plan, outcome);
-    if (plan.partition || seed % 8 == 0) {
+    if (plan.partition || !plan.universal || seed % 8 == 0) {
       const uint32_t shards = seed % 16 == 0 ? 16 : 2 + seed % 3;
       EXPECT_EQ(
           RunEngine(*spec, shards, [&](Engine& engine) { return Feed(test, seed + 1, engine); })

@@ -145,6 +145,16 @@ TEST(Monitor, GarbageLeavesNothingBehind) {
       2000);
 }
 
+TEST(Monitor, DeadObjectsAreFoldedIntoTheirQuantifiers) {
+  const std::string delivery = R"(qea(P) { Forall(s) Exists(r) Forall(m)
+    accept skip(Idle) { send(s, m) -> Waiting }  skip(Waiting) { ack(r, m) -> Idle  send(s, m) -> Failure } })";
+  EXPECT_LT(PeakFootprint(delivery, "send,s,{1}\nack,r,{1}\ngarbage,{1}\n", 20000), 2000);
+  EXPECT_LT(
+      PeakFootprint(delivery,
+                    "send,s{1},{1}\nack,{0},{1}\ngarbage,s{1}\ngarbage,{0}\ngarbage,{1}\n", 20000),
+      2000);
+}
+
 TEST(Monitor, IdsThatCameOnceLeaveNothingBehind) {
   const std::string story =
       "open,{0}\nwrite,{0}\nwrite,{0}\nwrite,{0}\nwrite,{0}\nwrite,{0}\nwrite,{0}\nclose,{0}\n";

@@ -36,7 +36,7 @@ TEST(Trace, FilesAsPeopleSaveThemReadAlike) {
            "stop\rbid,7,120\rbid,a b,007\r",
            "# bids; all of them\n\nstop;;\nbid;7;120\n;;\nbid;a b;007\n",
            "sep=;\nstop\nbid;7;120\nbid;a b;007\n",
-           "stop\t\t\nbid\t7\t120\nbid\ta b\t007\n",
+           ",,\n\tstop\t\t\nbid\t7\t120\nbid\ta b\t007\n",
            "  stop ,,\nbid\t, 7 ,120 \n  # a note\n\"bid\",\"a b\" , \"007\",\n",
            "Event, item, other, amount\nstop,,,\nbid,7,,120\nbid,,a b,007\n",
            "{\"event\":\"stop\"}\n{\"args\":[7, 120 "
