@@ -60,7 +60,8 @@ def compare(build: Path, kind: str, peers: list[str], folder: str) -> None:
     runs = {name: [measure(words) for _ in range(ROUNDS)] for name, words in commands.items()}
     ours = statistics.median(seconds for seconds, _ in runs["runvow"])
     for name, results in runs.items():
-        seconds, megabytes = map(statistics.median, zip(*results, strict=True))
+        seconds = statistics.median(result[0] for result in results)
+        megabytes = statistics.median(result[1] for result in results)
         figures = f"{seconds * 1000:7.0f} ms {megabytes:6.0f} MB {seconds / ours:6.1f}x"
         print(f"{kind:11} {name:16} {figures}")
 

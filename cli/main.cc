@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <malloc.h>
 
 #include <CLI/CLI.hpp>
@@ -5,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/wiring.h"
+#include "report/terminal.h"
 #include "shards/limits.h"
 
 namespace runvow {
@@ -16,12 +18,24 @@ constexpr char kExitStatuses[] =
     "Exit status: 0 clean; 1 a property is violated; 2 a wrong call or unreadable input; 3 "
     "inconclusive.";
 
+constexpr double kMaxThreshold = 1e18;
+
+CLI::Validator Within(double least, double greatest) {
+  return {[=](const std::string& text) {
+            const double number = std::strtod(text.c_str(), nullptr);
+            return number >= least && number <= greatest
+                       ? ""
+                       : fmt::format("it must be from {} to {}", least, greatest);
+          },
+          ""};
+}
+
 class CommandLine {
  public:
   CommandLine() {
     app_.set_version_flag("--version", "runvow " RUNVOW_VERSION);
     app_.footer(kExitStatuses);
-    app_.require_subcommand(1);
+    app_.require_subcommand(0, 1);
     AddRun();
     AddCheck();
     AddServe();
@@ -41,6 +55,10 @@ class CommandLine {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? kClean : kWrongCall;
+    }
+    if (command_ == nullptr) {
+      WriteText(stderr, app_.help());
+      return kWrongCall;
     }
     const absl::StatusOr<int> status = command_(flags_);
     if (!status.ok()) Tell(status.status());
@@ -64,7 +82,7 @@ class CommandLine {
                 ->check(CLI::Range(1U, kMaxShards)),
             app.add_option("--threshold", flags_.threshold,
                            "An anomaly needs a drop in confidence above this; by default 1")
-                ->check(CLI::NonNegativeNumber.description(""))};
+                ->check(Within(0, kMaxThreshold))};
   }
 
   std::vector<CLI::Option*> AddReportFlags(CLI::App& app) {
@@ -145,7 +163,7 @@ class CommandLine {
     AddAddressFlags(app, "--server", kServerHelp);
     app.add_option("--patience", flags_.patience,
                    "Seconds to wait through an outage; by default 30")
-        ->check(CLI::Range(0.001, 1e6).description(""));
+        ->check(Within(0.001, 1e6));
   }
 
   void AddReport() {

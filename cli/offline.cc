@@ -9,6 +9,10 @@
 namespace runvow {
 
 absl::StatusOr<int> CheckCommand(const Flags& flags) {
+  for (const std::string& path : flags.operands) {
+    if (path.ends_with(".qea"))
+      return Invalid("{}: this is a spec, not a trace; each spec needs its own --spec", path);
+  }
   RUNVOW_ASSIGN_OR_RETURN(Spec spec, LoadSpecFiles(flags.specs));
   RUNVOW_ASSIGN_OR_RETURN(std::unique_ptr<TraceFile> first, TraceFile::Open(flags.operands[0]));
   EngineOptions options = EngineOptionsOf(flags);
@@ -35,7 +39,9 @@ absl::StatusOr<int> CheckCommand(const Flags& flags) {
     if (!status.ok()) errors.push_back(status);
   }
   RUNVOW_RETURN_IF_ERROR(engine.Drain());
-  absl::StatusOr<int> exit_status = output->Finish(engine.Summarize());
+  const Summary summary = engine.Summarize();
+  const bool only_errors = !errors.empty() && summary.events == 0 && flags.format == "text";
+  absl::StatusOr<int> exit_status = only_errors ? kWrongCall : output->Finish(summary);
   for (const absl::Status& error : errors) Tell(error);
   return errors.empty() ? exit_status : kWrongCall;
 }

@@ -1,4 +1,5 @@
 #include <chrono>
+#include <csignal>
 
 #include "cli/commands.h"
 #include "cli/wiring.h"
@@ -31,12 +32,17 @@ absl::StatusOr<RelayOutcome> Watch(const Flags& flags, const RecordingHeader& he
                              .tell = [](const std::string& message) { Tell(message); }};
   RUNVOW_ASSIGN_OR_RETURN(RelayOutcome outcome, RunRelay(options, destination));
   const absl::Status delivery = destination.Drain();
-  if (outcome.processes == 0)
-    Tell("nothing was watched: no process of the program is linked with librunvow");
+  if (!outcome.watched_any) Tell("nothing was watched; is the program linked with librunvow?");
   if (!outcome.refusal.ok()) Tell(outcome.refusal);
   if (!delivery.ok() && delivery != outcome.refusal) Tell(delivery);
   outcome.refusal.Update(delivery);
   return outcome;
+}
+
+// A shell leaves its loop only for a command that died of the interrupt.
+int StatusOf(const RelayOutcome& outcome) {
+  if (outcome.interrupted) std::raise(SIGINT);
+  return outcome.exit_status;
 }
 
 absl::StatusOr<int> RunWithServer(const Flags& flags) {
@@ -52,7 +58,7 @@ absl::StatusOr<int> RunWithServer(const Flags& flags) {
       MakeUplink(connection, {.patience = kRelayPatience, .sheds = true});
   RUNVOW_ASSIGN_OR_RETURN(const RelayOutcome outcome,
                           Watch(flags, {plan->specs, plan->threshold}, *uplink));
-  return outcome.exit_status;
+  return StatusOf(outcome);
 }
 
 }  // namespace
@@ -63,6 +69,8 @@ absl::StatusOr<int> RunCommand(const Flags& flags) {
     return Invalid(
         "there is nothing to watch for; give --spec, --invariants, --record or --server");
   }
+  if (flags.fail_on == "anomaly" && !flags.invariants)
+    return Invalid("--fail-on anomaly needs --invariants");
   RUNVOW_ASSIGN_OR_RETURN(const Spec spec, LoadSpecFiles(flags.specs));
   RUNVOW_ASSIGN_OR_RETURN(const std::unique_ptr<Output> output, Output::Open(flags, stderr));
   const EngineOptions options = EngineOptionsOf(flags);
@@ -71,7 +79,7 @@ absl::StatusOr<int> RunCommand(const Flags& flags) {
                           Watch(flags, {spec.sources, options.threshold}, engine));
   const absl::StatusOr<int> verdict = output->Finish(engine.Summarize());
   if (!verdict.ok()) Tell(verdict.status());
-  if (outcome.exit_status != 0) return outcome.exit_status;
+  if (outcome.exit_status != 0) return StatusOf(outcome);
   return outcome.refusal.ok() ? verdict.value_or(kWrongCall) : kWrongCall;
 }
 

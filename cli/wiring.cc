@@ -15,12 +15,14 @@
 namespace runvow {
 namespace {
 
-int ExitStatusOf(const Summary& summary, const std::string& fail_on) {
+int ExitStatusOf(const Summary& summary, const Flags& flags) {
+  const std::string& fail_on = flags.fail_on;
   const auto any = [&](Verdict verdict) {
     return std::ranges::count(summary.properties, verdict, &PropertySummary::verdict) > 0;
   };
   if (fail_on == "never") return kClean;
   if (any(Verdict::kViolated) || (fail_on == "anomaly" && summary.anomalies > 0)) return kViolated;
+  if (flags.follow && any(Verdict::kPending)) return kInconclusive;  // The server has stopped.
   return any(Verdict::kInconclusive) || summary.incomplete_streams > 0 || summary.stream_count == 0
              ? kInconclusive
              : kClean;
@@ -99,7 +101,7 @@ Engine::Listener Output::listener() const {
 absl::StatusOr<int> Output::Finish(const Summary& summary) {
   reporter_->Finish(summary);
   if (std::ferror(file_.get()) != 0) return SystemError(name());
-  return ExitStatusOf(summary, flags_.fail_on);
+  return ExitStatusOf(summary, flags_);
 }
 
 }  // namespace runvow

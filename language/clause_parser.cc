@@ -158,6 +158,10 @@ uint32_t ClauseParser::InternEvent(const Token& name, size_t arity, Span pattern
 
 Transition ClauseParser::ParsePattern(bool in_regex) {
   const Token& name = tokens_.Expect(Token::Kind::kName, "an event");
+  if (in_regex && (name.text == "_" || IndexOfName(property_.quantifiers, name.text))) {
+    throw Diagnostic{name.span, fmt::format("'{}' stands where an event should", name.text),
+                     "write no space between an event and its bracket"};
+  }
   Transition transition;
   // In a regular expression, a space sets a group apart from the event before it.
   const bool adjacent = tokens_.Peek().span.offset == name.span.offset + name.span.length;

@@ -14,14 +14,6 @@ FreeMask Reads(const Expr& expr) {
   return reads;
 }
 
-FreeMask BoundBy(const Transition& transition) {
-  FreeMask bound = 0;
-  for (const Argument& argument : transition.arguments) {
-    if (argument.kind == Argument::Kind::kFree) bound |= 1U << argument.slot;
-  }
-  return bound;
-}
-
 FreeMask LiveBefore(const Branch& branch, FreeMask live) {
   for (size_t i = branch.actions.size(); i-- > 0;) {
     const Action& action = branch.actions[i];
@@ -61,6 +53,14 @@ StateSet Backwards(StateSet goal, const std::vector<StateSet>& edges) {
 }
 
 }  // namespace
+
+FreeMask BoundBy(const Transition& transition) {
+  FreeMask bound = 0;
+  for (const Argument& argument : transition.arguments) {
+    if (argument.kind == Argument::Kind::kFree) bound |= 1U << argument.slot;
+  }
+  return bound;
+}
 
 void FindLiveVariables(Plan& plan, bool keep_all) {
   const std::vector<State>& states = plan.property.states;

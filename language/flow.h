@@ -7,6 +7,9 @@
 
 namespace runvow {
 
+// The free variables that its pattern sets.
+FreeMask BoundBy(const Transition& transition);
+
 // Sets StatePlan::live. With `keep_all`, a variable is live wherever a slice can still move.
 void FindLiveVariables(Plan& plan, bool keep_all);
 

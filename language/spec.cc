@@ -6,58 +6,12 @@
 
 #include "events/status.h"
 #include "language/parser.h"
+#include "language/warnings.h"
 
 namespace runvow {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-void WarnOfUnsetVariables(const Property& property, std::vector<Diagnostic>& out) {
-  FreeMask set = 0;
-  for (const State& state : property.states) {
-    for (const Transition& transition : state.transitions) {
-      for (const Argument& argument : transition.arguments) {
-        if (argument.kind == Argument::Kind::kFree) set |= 1U << argument.slot;
-      }
-      for (const Branch& branch : transition.branches) {
-        for (const Action& action : branch.actions) set |= 1U << action.variable;
-      }
-    }
-  }
-  std::vector<std::string> names;
-  ForEachBit(set, [&](uint32_t slot) { names.push_back(property.variables[slot].name); });
-  for (const Quantifier& quantifier : property.quantifiers) names.push_back(quantifier.name);
-  for (size_t slot = 0; slot < property.variables.size(); ++slot) {
-    const FreeVariable& variable = property.variables[slot];
-    if ((set >> slot & 1) != 0) continue;
-    out.push_back({variable.span, fmt::format("nothing sets '{}'", variable.name),
-                   DidYouMean(variable.name, names, "text goes in double quotes")});
-  }
-}
-
-std::vector<Diagnostic> Warnings(const Plan& plan) {
-  std::vector<Diagnostic> warnings;
-  const Property& property = plan.property;
-  for (size_t state = kInitial; state < property.states.size(); ++state) {
-    if (plan.reachable[state]) continue;
-    warnings.push_back(
-        {property.states[state].span,
-         fmt::format("the state '{}' cannot be reached", property.states[state].name), ""});
-  }
-  if (plan.universal && (plan.reachable & ~plan.accepting).none()) {
-    warnings.push_back({property.span, fmt::format("'{}' cannot fail", property.name),
-                        "add a transition to Failure, or a state that does not accept"});
-  }
-  VarMask bound = 0;
-  for (const Pattern& pattern : plan.patterns) bound |= pattern.variables;
-  ForEachBit(plan.all & ~bound, [&](uint32_t variable) {
-    const Quantifier& quantifier = property.quantifiers[variable];
-    warnings.push_back({quantifier.span, fmt::format("no pattern binds '{}'", quantifier.name),
-                        "its domain stays empty, so no slice is checked"});
-  });
-  WarnOfUnsetVariables(property, warnings);
-  return warnings;
-}
 
 void Add(Plan plan, Spec& spec) {
   const Property& property = plan.property;

@@ -1,12 +1,16 @@
 #include "launch/child.h"
 
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <fstream>
+#include <iterator>
 
 #include "events/status.h"
 
@@ -45,6 +49,11 @@ void InstallHandlers() {
   }
 }
 
+std::set<pid_t> Children() {
+  std::ifstream list(fmt::format("/proc/self/task/{}/children", getpid()));
+  return {std::istream_iterator<pid_t>(list), {}};
+}
+
 std::vector<char*> Pointers(const std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   pointers.reserve(strings.size() + 1);
@@ -66,6 +75,8 @@ absl::StatusOr<std::unique_ptr<Child>> Child::Spawn(const std::vector<std::strin
   control = &folder.control();
   early_signal = 0;
   InstallHandlers();
+  child->strangers_ = Children();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   pid_t pid = 0;
   const int error = posix_spawnp(&pid, command[0].c_str(), nullptr, nullptr,
                                  Pointers(command).data(), Pointers(environment).data());
@@ -85,19 +96,26 @@ Child::~Child() {
   for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &old_actions[i], nullptr);
   living_child = 0;
   control = nullptr;
-  if (status_) waitpid(pid_, nullptr, 0);
 }
 
-std::optional<int> Child::Poll() {
+bool Child::Poll() {
   siginfo_t info{};
-  if (!status_ && waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-      info.si_pid == pid_) {
+  waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT);
+  ended_ = info.si_pid;
+  if (ended_ == pid_ && !status_) {
     status_ = info.si_code == CLD_EXITED ? info.si_status : kSignalledStatus + info.si_status;
+    interrupted_ = info.si_code != CLD_EXITED && info.si_status == SIGINT;
     living_child = 0;
   }
-  return status_;
+  return ended_ != 0;
 }
 
-bool Child::Interrupted() { return early_signal != 0; }
+void Child::Reap() {
+  if (ended_ != 0) waitpid(std::exchange(ended_, 0), nullptr, 0);
+}
+
+bool Child::HasDescendants() const { return !std::ranges::includes(strangers_, Children()); }
+
+bool Child::WaitIsCancelled() { return early_signal != 0; }
 
 }  // namespace runvow

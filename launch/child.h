@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,17 +22,27 @@ class Child {
                                                       const RingFolder& folder);
   ~Child();
 
-  // Once it has ended: its exit status, or 128 and its signal. It is reaped only by the destructor,
-  // so its id stays its own until then.
-  std::optional<int> Poll();
+  // Orphans of the program become children of this process. Returns whether a child has ended.
+  // Until Reap(), the kernel can still say how.
+  bool Poll();
+  void Reap();
+
+  // Once the program has ended: its exit status, or 128 and its signal.
+  std::optional<int> status() const { return status_; }
+  bool was_interrupted() const { return interrupted_; }
+  // Whether the program, or a process that it started, is still there.
+  bool HasDescendants() const;
 
   // Whether a signal asked this process to stop after the child had ended.
-  static bool Interrupted();
+  static bool WaitIsCancelled();
 
  private:
   Child() = default;
 
   pid_t pid_ = 0;
+  pid_t ended_ = 0;
+  bool interrupted_ = false;
+  std::set<pid_t> strangers_;  // Children from before this process became runvow.
   std::optional<int> status_;
 };
 

@@ -17,8 +17,9 @@ using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
 constexpr milliseconds kRound(10);  // The longest that a quiet program's event waits in its ring.
+constexpr char kNoRing[] = "a process that could not make a ring";
 constexpr milliseconds kCountPeriod(250);
-constexpr milliseconds kLingerNotice(1000);
+constexpr milliseconds kLinger(2000);
 
 // Says yes once in each period.
 class Timer {
@@ -57,32 +58,45 @@ class Relay {
   RelayOutcome Run(Child& child) {
     Timer deaths(kRound);
     Timer counts(kCountPeriod);
-    std::optional<Clock::time_point> notice_at;
-    while (true) {
+    for (bool over = false; !over;) {
       const uint32_t bell = folder_.control().bell;
-      const std::optional<int> status = child.Poll();
-      const bool closed = status && folder_.Close();
+      const bool some_ended = child.Poll();
       const Clock::time_point now = Clock::now();
+      over = child.status() && !some_ended && IsOver(child, now);
       Discover();
-      const bool busy = Sweep(deaths.IsDue(now) || closed, counts.IsDue(now));
-      if (status) {
-        outcome_.exit_status = *status;
-        if ((closed && watched_.empty()) || Child::Interrupted()) break;
-        if (!notice_at) notice_at = now + kLingerNotice;
-        if (now > *notice_at) {
-          options_.tell(
-              "the program has ended, but processes that it started still run; waiting for them, "
-              "or for Ctrl-C");
-          notice_at = Clock::time_point::max();
-        }
-      }
-      if (!busy) folder_.AwaitBell(bell, kRound);
+      const bool busy = Sweep(deaths.IsDue(now) || some_ended || over, counts.IsDue(now));
+      child.Reap();
+      if (!busy && !some_ended && !over) folder_.AwaitBell(bell, kRound);
     }
     for (Watched& process : watched_) Push(process, BrokenEnd());
+    outcome_.exit_status = child.status().value_or(0);
+    outcome_.interrupted = child.was_interrupted();
     return outcome_;
   }
 
  private:
+  // After the program has ended. A process without a probe may yet start one that has it, but it
+  // may also be a daemon, so it gets only a little time.
+  bool IsOver(const Child& child, Clock::time_point now) {
+    const bool descendants = child.HasDescendants();
+    const bool members = folder_.HasMembers();
+    Discover();
+    const bool probes = members || !watched_.empty();
+    if (!descendants && !probes) return true;
+    if (!ended_at_) ended_at_ = now;
+    if (probes || !probes_seen_at_) probes_seen_at_ = now;
+    if (Child::WaitIsCancelled() || now - *probes_seen_at_ > kLinger) {
+      ReportMissed("what the program left running");
+      return true;
+    }
+    if (probes && now - *ended_at_ > kLinger && !std::exchange(told_, true)) {
+      options_.tell(
+          "the program has ended, but processes that it started still run; waiting for them, or "
+          "for Ctrl-C");
+    }
+    return false;
+  }
+
   StreamInfo Describe(std::string name, const std::string& program) const {
     return {.name = std::move(name),
             .origin = StreamInfo::Origin::kProgram,
@@ -93,7 +107,7 @@ class Relay {
   void Discover() {
     for (absl::StatusOr<SharedFile<ring::Ring>>& file : folder_.TakeRings()) {
       if (!file.ok()) {
-        ReportMissed();
+        ReportMissed(kNoRing);
         continue;
       }
       const ring::Ring& ring = **file;
@@ -104,18 +118,15 @@ class Relay {
       Watched& process = watched_.emplace_back(*std::move(file), sources_);
       process.name = info.name;
       process.sink = destination_.Open(info);
-      ++outcome_.processes;
+      outcome_.watched_any = true;
     }
     for (uint32_t missed = std::min(folder_.control().missed.exchange(0), kMaxMissed); missed > 0;
          --missed)
-      ReportMissed();
+      ReportMissed(kNoRing);
   }
 
-  void ReportMissed() {
-    ++outcome_.processes;
-    destination_.Open(Describe("a process that could not make a ring", ""))
-        ->Push(BrokenEnd())
-        .IgnoreError();
+  void ReportMissed(const char* name) {
+    destination_.Open(Describe(name, ""))->Push(BrokenEnd()).IgnoreError();
   }
 
   // Takes a batch from each ring. Returns whether some have more.
@@ -168,6 +179,9 @@ class Relay {
   Sources sources_;
   std::list<Watched> watched_;
   RelayOutcome outcome_;
+  std::optional<Clock::time_point> ended_at_;
+  std::optional<Clock::time_point> probes_seen_at_;
+  bool told_ = false;
 };
 
 }  // namespace

@@ -20,7 +20,8 @@ struct RelayOptions {
 
 struct RelayOutcome {
   int exit_status = 0;
-  size_t processes = 0;  // That had a probe.
+  bool interrupted = false;  // The program died of SIGINT.
+  bool watched_any = false;
   absl::Status refusal;  // The first stream that could not go on.
 };
 

@@ -23,8 +23,8 @@ class RingFolder {
   // The rings that have appeared since the last call, oldest first. Their names are removed.
   std::vector<absl::StatusOr<SharedFile<ring::Ring>>> TakeRings();
 
-  // Whether no process is left that could still add a ring. From then on, none can join.
-  bool Close() const { return control_.IsAbandoned(); }
+  // Whether some process has the probe loaded, with a ring or not.
+  bool HasMembers() const { return !control_.IsAbandoned(); }
 
   // Returns at once if the bell has rung since it had this value.
   void AwaitBell(uint32_t seen, std::chrono::nanoseconds longest) const;

@@ -54,8 +54,9 @@ class RingReader::Cursor {
         return value.is_none() ? batch.EncodeLongText(text) : value;
       }
       default:
-        return TagOf(payload) == Tag::kObject ? batch.EncodeObject(Word())
-                                              : batch.EncodeInteger(static_cast<int64_t>(Word()));
+        if (payload == RUNVOW_LARGE) return batch.EncodeText(std::to_string(Word()));
+        return payload == RUNVOW_OBJECT ? batch.EncodeObject(Word())
+                                        : batch.EncodeInteger(static_cast<int64_t>(Word()));
     }
   }
 
@@ -120,6 +121,9 @@ absl::StatusOr<BatchPtr> RingReader::Read(bool abandoned) {
         batch->AddEvent(site.index);
         batch->threads.push_back(header.thread());
         for (uint32_t i = 0; i < site.arity; ++i) batch->values.push_back(cursor.NextValue(*batch));
+      } else if (header.type() == Header::Type::kEventSite && !IsEmpty(*batch)) {
+        has_more_ = true;  // If the engine refuses the site, it refuses the whole batch.
+        break;
       } else {
         has_more_ = !TakeRare(header, cursor, *batch);
       }

@@ -28,7 +28,9 @@ class SharedFile {
   T* operator->() const { return memory_.get(); }
 
   // Whether no watched process has it mapped any more.
-  bool IsAbandoned() const { return flock(file_.get(), LOCK_EX | LOCK_NB) == 0; }
+  bool IsAbandoned() const {
+    return flock(file_.get(), LOCK_EX | LOCK_NB) == 0 && flock(file_.get(), LOCK_UN) == 0;
+  }
 
  private:
   struct Unmap {

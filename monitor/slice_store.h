@@ -193,7 +193,7 @@ class SliceStore {
     const SliceStore* store;
 
     Key KeyOf(SliceId id) const { return store->KeyOf(id); }
-    static const Key& KeyOf(const Key& key) { return key; }
+    static Key KeyOf(const Key& key) { return key; }
     size_t operator()(const auto& slice) const { return absl::Hash<Key>()(KeyOf(slice)); }
     bool operator()(const auto& a, const auto& b) const { return KeyOf(a) == KeyOf(b); }
   };

@@ -1,6 +1,7 @@
 #include "server/serve.h"
 
 #include <csignal>
+#include <cstdlib>
 
 #include "events/descriptor.h"
 #include "events/status.h"
@@ -15,6 +16,7 @@ absl::Status Serve(const Spec& spec, const ServiceOptions& options,
   sigaddset(&stop, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &stop, nullptr);
   RaiseDescriptorLimit();
+  setenv("GRPC_VERBOSITY", "NONE", /*replace=*/0);  // Its errors come back as statuses.
   RUNVOW_ASSIGN_OR_RETURN(const std::unique_ptr<Service> service, Service::Start(spec, options));
   on_listening(service->endpoint());
   int signal = 0;

@@ -28,7 +28,7 @@ Engine::Stream::~Stream() {
   if (!ended_) Admit(BrokenEnd(), nullptr).IgnoreError();
 }
 
-absl::Status Engine::Stream::Admit(BatchPtr batch, std::function<void()> on_released) {
+absl::Status Engine::Stream::Admit(const BatchPtr& batch, std::function<void()> on_released) {
   if (ended_) return absl::FailedPreconditionError("the stream has ended");
   absl::StatusOr<std::unique_ptr<Job>> job = router_.Route(batch);
   if (!job.ok()) {
@@ -48,7 +48,7 @@ class Engine::Sink final : public StreamSink {
 
   absl::Status Push(BatchPtr batch) override {
     engine_.AwaitBacklog(kSinkBacklog);
-    return stream_->Admit(std::move(batch), nullptr);
+    return stream_->Admit(batch, nullptr);
   }
 
  private:

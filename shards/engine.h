@@ -42,7 +42,7 @@ class Engine final : public Destination {
     // Returns at once: the caller bounds how many batches it has under way. `on_released` is
     // called, perhaps on another thread, once the listener has had the batch's findings; it must
     // not call the engine. After an error it is not called, and the stream has ended as broken.
-    absl::Status Admit(BatchPtr batch, std::function<void()> on_released);
+    absl::Status Admit(const BatchPtr& batch, std::function<void()> on_released);
 
    private:
     friend class Engine;

@@ -113,7 +113,7 @@ class Collector {
 
   void Keep(Rank rank, Finding finding) {
     finding.stream = stream_.info.name;
-    finding.test = TestAt(rank.position);
+    if (finding.event || !rank.is_event) finding.test = TestAt(rank.position);
     finding.id = IdOf(finding);
     ranks_.push_back(rank);
     findings_.push_back(std::move(finding));

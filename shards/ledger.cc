@@ -65,7 +65,10 @@ void Ledger::Count(StreamRecord& stream, const Job& job) {
     totals_.lost += batch.epoch->lost;
     totals_.incomplete_streams += std::exchange(stream.summary.complete, false) ? 1 : 0;
     for (size_t property = 0; property < accounts_.size(); ++property) {
-      Doubt(property, stream, restarted ? "the server did not see its start" : "events were lost");
+      Doubt(property, stream,
+            restarted               ? "the server did not see its start"
+            : batch.epoch->lost > 0 ? "events were lost"
+                                    : "not all of it was seen");
     }
   }
   for (const auto& [site, count] : job.tally) {

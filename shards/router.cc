@@ -66,7 +66,7 @@ absl::Status Router::Check(const Batch& batch) const {
   for (const Site& site : batch.new_sites) {
     bytes += BytesOf(site);
     if (site.kind != Site::Kind::kEvent) continue;
-    const absl::Status status = spec_.vocabulary.CheckArity(site.name, site.arity);
+    absl::Status status = spec_.vocabulary.CheckArity(site.name, site.arity);
     if (status.ok()) continue;
     if (site.location.file.empty()) return status;
     return At(fmt::format("{}:{}", site.location.file, site.location.line), status);

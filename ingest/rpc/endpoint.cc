@@ -67,7 +67,7 @@ absl::StatusOr<Endpoint> ParseEndpoint(std::string_view address, std::string tok
     return endpoint;
   }
   const size_t colon = address.rfind(':');
-  if (colon == std::string_view::npos ||
+  if (colon == std::string_view::npos || address.find('/') != std::string_view::npos ||
       !absl::SimpleAtoi(std::string(address.substr(colon + 1)), &endpoint.port) ||
       endpoint.port < 0 || endpoint.port > kMaxPort) {
     return Invalid("'{}' is not an address: write unix:PATH or HOST:PORT", address);

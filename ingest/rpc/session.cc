@@ -1,5 +1,6 @@
 #include "ingest/rpc/session.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "events/status.h"
@@ -11,7 +12,7 @@ Session::Session(Engine& engine, const StreamInfo& info, bool restarted)
   if (!restarted) return;
   auto batch = std::make_shared<Batch>();
   batch->epoch = {.reason = Epoch::Reason::kRestart};
-  stream_->Admit(std::move(batch), nullptr).IgnoreError();
+  stream_->Admit(batch, nullptr).IgnoreError();
 }
 
 void Session::Attach(const std::shared_ptr<SessionCarrier>& carrier) {
@@ -82,6 +83,11 @@ absl::StatusOr<std::shared_ptr<Session>> SessionTable::Greet(const v1::Hello& he
   if (hello.stream_id().size() > kMaxNameBytes)
     return Invalid("stream_id has at most {} bytes", kMaxNameBytes);
   RUNVOW_ASSIGN_OR_RETURN(StreamInfo info, Decode(hello.stream()));
+  for (const std::string& name : info.unwatched) {
+    const auto is_named = [&](const Plan& plan) { return plan.property.name == name; };
+    if (std::ranges::none_of(engine_.spec().plans, is_named))
+      return Invalid("stream.unwatched has '{:.60}', which is not in the plan", name);
+  }
   if (info.name.empty()) info.name = hello.stream_id();
   const std::lock_guard lock(mutex_);
   std::shared_ptr<Session>& session = sessions_[hello.stream_id()];

@@ -94,6 +94,10 @@ absl::Status ParseAnyLine(std::string_view line, char separator, bool has_header
                           ParsedChunk& out) {
   line = Trimmed(line);
   if (!HasCells(line)) return absl::OkStatus();
+  if (line.starts_with("{\"") || line.starts_with("[{") || line == "[") {
+    return Invalid(
+        "this looks like JSON; write one object on each line, and nothing else but # comments");
+  }
   static thread_local std::vector<Cell> cells;
   cells.clear();
   for (bool more = true; more; line.remove_prefix(more ? 1 : 0)) {

@@ -19,10 +19,12 @@ absl::StatusOr<uint32_t> SiteTable::Intern(std::string_view name, size_t arity) 
   RUNVOW_RETURN_IF_ERROR(vocabulary_.CheckArity(name, arity));
   // With other separators or odd spaces, the event would count as unused and its absence as a
   // fault.
-  const std::string_view word =
-      name.substr(0, std::min(name.find_first_of(",;\t(|"), name.find("\xc2\xa0")));
+  const std::string_view word = name.substr(
+      0, std::min(name.find_first_of(arity == 0 ? ",;\t(| " : ",;\t(|"), name.find("\xc2\xa0")));
   if (word.size() < name.size() && vocabulary_.Find(word) != nullptr) {
-    return Invalid("'{}' is not followed by this file's separator", word);
+    return Invalid(
+        "'{0}' is not followed by this file's separator; write each line alike, such as {0},1",
+        word);
   }
   if (sites_.size() == kMaxTraceNames) {
     return Invalid(

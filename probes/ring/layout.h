@@ -82,7 +82,7 @@ enum class Tag : uint8_t {
   kInteger,
   kObject,
   kText,  // Its size. The bytes follow.
-  kWide,  // The tag of a value that takes all of the next word.
+  kWide,  // The runvow_value::kind of a value that takes all of the next word.
 };
 inline constexpr int kTagBits = 2;
 

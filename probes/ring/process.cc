@@ -19,6 +19,8 @@
 namespace runvow::ring {
 namespace {
 
+constexpr int kLockTries = 2000;
+
 // A forked child inherits these.
 Process before_joining;
 char folder[PATH_MAX - 64];
@@ -45,9 +47,14 @@ class Path {
 // Closes the file. Its lock stays with the mapping.
 template <typename T>
 T* LockAndMap(int file) {
-  void* memory = flock(file, LOCK_SH | LOCK_NB) == 0
-                     ? mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                     : MAP_FAILED;
+  // The relay takes the lock for an instant, to see whether anyone else has it.
+  bool locked = flock(file, LOCK_SH | LOCK_NB) == 0;
+  for (int tries = 0; !locked && tries < kLockTries; ++tries) {
+    Nap(kLongNap);
+    locked = flock(file, LOCK_SH | LOCK_NB) == 0;
+  }
+  void* memory =
+      locked ? mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
   close(file);
   return memory == MAP_FAILED ? nullptr : static_cast<T*>(memory);
 }

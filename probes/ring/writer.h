@@ -53,12 +53,12 @@ class RecordWriter {
     const auto tag =
         static_cast<uint64_t>(value.kind == RUNVOW_OBJECT ? Tag::kObject : Tag::kInteger);
     if (value.kind == RUNVOW_TEXT) {
-      PutText(reinterpret_cast<const char*>(value.bits),
-              value.size);  // NOLINT(performance-no-int-to-ptr)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      PutText(reinterpret_cast<const char*>(value.bits), value.size);
     } else if (IsNarrow(value)) {
       Put(value.bits << kTagBits | tag);
     } else {
-      Put(tag << kTagBits | static_cast<uint64_t>(Tag::kWide));
+      Put(uint64_t{value.kind} << kTagBits | static_cast<uint64_t>(Tag::kWide));
       Put(value.bits);
     }
   }
@@ -76,8 +76,8 @@ class RecordWriter {
   static constexpr uint64_t kDropped = ~uint64_t{0};
 
   static bool IsNarrow(const runvow_value& value) {
-    return static_cast<int64_t>(value.bits << kTagBits) >> kTagBits ==
-           static_cast<int64_t>(value.bits);
+    return value.kind != RUNVOW_LARGE && static_cast<int64_t>(value.bits << kTagBits) >> kTagBits ==
+                                             static_cast<int64_t>(value.bits);
   }
 
   void PutText(const char* text, uint64_t size) {

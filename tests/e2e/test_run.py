@@ -71,6 +71,20 @@ class RunTest(TestCase):
     def test_a_child_that_outlives_the_program(self):
         self.expect("orphan", 0, "satisfied", 4, ["exit", "exit"])
 
+    def test_a_background_job_is_awaited_or_listed(self):
+        late = f"(sleep 0.2; {SCENARIOS} faulty_child) &"
+        self.assertEqual(runvow(*WATCH, "--", "sh", "-c", late).returncode, 1)
+
+        daemon = f"{SCENARIOS} clean; sleep 60 >/dev/null 2>&1 & echo $!"
+        done = runvow(*WATCH, "--", "sh", "-c", daemon)
+        os.kill(int(done.stdout), signal.SIGKILL)
+        report = Report(done.stderr)
+        self.assertEqual((done.returncode, report.verdicts), (3, ["inconclusive"]))
+        self.assertEqual(report.summary["streams"][-1]["name"], "what the program left running")
+
+    def test_an_interrupt_reaches_the_shell(self):
+        self.assertEqual(self.watch("dies", int(signal.SIGINT))[0].returncode, -signal.SIGINT)
+
     def test_exec(self):
         self.expect("execs", 3, "inconclusive", 2 * MANY, ["exec", "exit"])
 
@@ -153,6 +167,7 @@ class RunTest(TestCase):
             [(violation["binding"]["f"], violation.get("test")) for violation in report.violations],
             [
                 (str(-(2**63)), "kinds"),
+                (str(2**64 - 1), "kinds"),
                 ("0x1000", "kinds"),
                 ("some \x1b[31mlong text", "kinds"),
                 ("12", None),
@@ -163,7 +178,7 @@ class RunTest(TestCase):
 
     def test_an_event_with_the_wrong_arity(self):
         done, report = self.watch("wrong_arity")
-        self.assertEqual((done.returncode, report.verdicts), (2, ["inconclusive"]))
+        self.assertEqual((done.returncode, report.verdicts), (2, ["violated"]))
         self.assertRegex(done.stderr, r"scenarios.c:\d+: 'close' takes 1 value, but has 0 here")
 
     def test_the_filter_changes_no_finding_and_survives_a_crash(self):

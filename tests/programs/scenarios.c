@@ -1,6 +1,5 @@
 /* Programs that make life hard for a probe. Usage: scenarios NAME [ARGUMENT]
  * Unless its name says otherwise, each keeps to OpenClose. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -117,7 +116,7 @@ static void on_trap(int signal) {
   (void)signal;
   sem_post(&trapped);
   while_trapped();
-  mprotect(trap, 1, PROT_READ);
+  mprotect(trap, 1, PROT_READ); /* NOLINT(bugprone-signal-handler): a bare system call. */
 }
 static void* emit_into_trap(void* unused) {
   RUNVOW_EMIT("other", runvow_bytes(trap, 16));
@@ -188,6 +187,7 @@ static void faulty_values(void) {
   static char huge[100000];
   runvow_test_begin("kinds");
   RUNVOW_EMIT("write", runvow_int(INT64_MIN));
+  RUNVOW_EMIT("write", runvow_uint(UINT64_MAX));
   RUNVOW_EMIT("write", runvow_object((void*)0x1000));
   RUNVOW_EMIT("write", runvow_text("some \x1b[31mlong text"));
   runvow_test_end();
@@ -197,6 +197,7 @@ static void faulty_values(void) {
 }
 
 static void wrong_arity(void) {
+  write_file(1, 1);
   RUNVOW_EMIT("close");
   clean();
 }

@@ -118,6 +118,13 @@ TEST(Engine, AFindingNamesItsTest) {
   EXPECT_THAT(tests, ElementsAre("", "second", "second", ""));
 }
 
+TEST(Engine, AnObligationIsNotBlamedOnTheLastTest) {
+  const Outcome outcome = Play({{.events = {{kOpen, 1}},
+                                 .end = EndReason::kExit,
+                                 .markers = {{Marker::Kind::kTestBegin, 1, "later"}}}});
+  EXPECT_EQ(outcome.findings.at(0).test, "");
+}
+
 TEST(Engine, RefusesASiteWithTheWrongArity) {
   const Outcome outcome =
       Play({{.end = EndReason::kExit}}, "qea(P) { Forall(f) Never(write(f, _)) }");

@@ -56,6 +56,7 @@ TEST(Language, Errors) {
        "1:19: error: this property has no event 'opne'"},
       {"qea(P) { skip(A) { a(\"x) -> A } }", "1:22: error: this string does not end on its line"},
       {"qea(P) { Never(a*) }", "1:16: error: this matches where nothing happens"},
+      {"qea(P) { Forall(x) Match(a (x)) }", "1:29: error: 'x' stands where an event should"},
       {"qea(P) { Match(a(n)) }", "1:18: error: 'n' is not quantified"},
       {"qea(P) { Match(a) } qea(P) { Match(b) }", "1:25: error: 'P' is also defined at p.qea:1:5"},
       {"qea(P) { Match(a) } qea(Q) { Match(a(_)) }",
@@ -86,6 +87,12 @@ TEST(Language, Warnings) {
           .warnings,
       ElementsAre(HasSubstr("the state 'B' cannot be reached"), HasSubstr("'P' cannot fail"),
                   HasSubstr("no pattern binds 'y'"), HasSubstr("did you mean 'amount'?")));
+  EXPECT_THAT(
+      MustCompile("qea(P) { Forall(x) skip(A) { a(x, n) if [ n > 1 ] -> Failure  a(x, n) -> A  "
+                  "b(xx) -> A } }")
+          .warnings,
+      ElementsAre(HasSubstr("this failure never counts"), HasSubstr("no slice of 'P' can accept"),
+                  HasSubstr("'xx' is not quantified")));
   EXPECT_THAT(MustCompile(std::string("\xef\xbb\xbf/* A file. */ ") + kOpenClose).warnings,
               ElementsAre());
 }

@@ -155,9 +155,14 @@ TEST_F(ServiceTest, AMalformedStreamHarmsNoOther) {
     bad.Say(message);
     EXPECT_EQ(bad.Finish(), error);
   }
-  RawCall future(connection_);
-  future.Say("hello { version: 2 }");
-  EXPECT_THAT(future.Finish(), HasSubstr("version 2"));
+  for (const auto& [hello, error] :
+       {std::pair("version: 2", "version 2"),
+        {"version: 1 stream {}", "needs a stream_id"},
+        {"version: 1 stream_id: 'x' stream { unwatched: 'Opne' }", "not in the plan"}}) {
+    RawCall refused(connection_);
+    refused.Say(fmt::format("hello {{ {} }}", hello));
+    EXPECT_THAT(refused.Finish(), HasSubstr(error));
+  }
 
   good.Ask("batch { sequence: 2 events { sites: [1, 1] values: [7, 7] } end: END_EXIT }");
   const Outcome outcome = Report();

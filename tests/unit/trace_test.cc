@@ -65,6 +65,8 @@ TEST(Trace, AnErrorNamesItsLineAndKeepsWhatCameBefore) {
       {"stop\nbid,1,\"2\n\"\n", "t:2: a quoted cell does not end on its line"},
       {"stop\nbid,\"1\"x,2\n", "t:2: text follows the quote that ends a cell"},
       {"stop,\nbid;1;2\n", "t:2: 'bid' is not followed by this file's separator"},
+      {"stop\nbid 1 2\n", "t:2: 'bid' is not followed by this file's separator"},
+      {"stop\n[{\"event\":\"stop\"}]\n", "t:2: this looks like JSON"},
       {"stop\n,1,2\n", "t:2: this event has no name"},
       {"stop\ngarbage\n", "t:2: 'garbage' takes 1 value, but has 0 here"},
       {"stop\n" + std::string(kMaxLineBytes + 1, 'x') + "\n",

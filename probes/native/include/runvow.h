@@ -22,7 +22,7 @@ extern "C" {
 
 #define RUNVOW_API __attribute__((visibility("default")))
 
-enum { RUNVOW_INTEGER, RUNVOW_OBJECT, RUNVOW_TEXT };
+enum { RUNVOW_INTEGER, RUNVOW_OBJECT, RUNVOW_TEXT, RUNVOW_LARGE /* An integer above INT64_MAX. */ };
 
 typedef struct runvow_value {
   uint32_t kind;
@@ -32,6 +32,11 @@ typedef struct runvow_value {
 
 static inline runvow_value runvow_int(int64_t number) {
   const runvow_value value = {RUNVOW_INTEGER, 0, (uint64_t)number};
+  return value;
+}
+
+static inline runvow_value runvow_uint(uint64_t number) {
+  const runvow_value value = {number > INT64_MAX ? RUNVOW_LARGE : RUNVOW_INTEGER, 0, number};
   return value;
 }
 
@@ -87,12 +92,13 @@ RUNVOW_API void runvow_test_end(void);
 /* The value is gone. If it comes again, it is another. Emit this before the memory is freed. */
 #define RUNVOW_GARBAGE(value) RUNVOW_EMIT("garbage", value)
 
-/* Under `runvow run --invariants`, learns the range of an integer expression at this line. */
+/* Under `runvow run --invariants`, learns the range of an integer expression at this line.
+ * Any other type does not compile. */
 #define RUNVOW_SAMPLE(expression)                                              \
   do {                                                                         \
     static runvow_site runvow_site_ = {RUNVOW_NEW_SITE, #expression, __FILE__, \
                                        __func__,        __LINE__,    0};       \
-    runvow_sample(&runvow_site_, (int64_t)(expression));                       \
+    runvow_sample(&runvow_site_, (int64_t)((expression) | 0));                 \
   } while (0)
 
 /* The rest is here only so that a sample which teaches nothing needs no call. */

@@ -15,17 +15,22 @@
 
 namespace runvow::probe {
 
-// Strings and `const char*` are text, and any other pointer is an object: even `char*`, which may
-// be a buffer. A Boolean is the text "true" or "false".
-template <typename T>
-runvow_value ToValue(const T& value) {
+// Strings and `const char*` are text, and other pointers are objects. A Boolean is the text "true"
+// or "false".
+template <typename Argument>
+runvow_value ToValue(Argument&& value) {
+  using T = std::decay_t<Argument>;
+  static_assert(!std::is_same_v<T, char*>,
+                "this may be text or a buffer: write runvow_text(p) or runvow_object(p)");
   if constexpr (std::is_same_v<T, runvow_value>) {
     return value;
   } else if constexpr (std::is_same_v<T, bool>) {
     return runvow_text(value ? "true" : "false");
+  } else if constexpr (std::is_unsigned_v<T>) {
+    return runvow_uint(value);
   } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
     return runvow_int(static_cast<int64_t>(value));
-  } else if constexpr (std::is_same_v<std::decay_t<const T>, const char*>) {
+  } else if constexpr (std::is_same_v<T, const char*>) {
     return runvow_text(value);
   } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
     return runvow_object(value);
@@ -38,7 +43,7 @@ runvow_value ToValue(const T& value) {
 }
 
 template <typename... Values>
-void Emit(runvow_site& site, const Values&... values) {
+void Emit(runvow_site& site, Values&&... values) {
   const std::array<runvow_value, sizeof...(Values)> converted = {ToValue(values)...};
   runvow_emit(&site, converted.data());
 }
