@@ -31,8 +31,9 @@ std::vector<std::string> ServeCommand(const std::string& property) {
   setenv("RUNVOW_TOKEN", kToken, 1);
   std::vector<std::string> command = {RunvowPath(),  "serve",  "--listen",
                                       "127.0.0.1:0", "--spec", PropertyPath(property)};
-  if (const char* shards = std::getenv("RUNVOW_BENCH_SHARDS"))
+  if (const char* shards = std::getenv("RUNVOW_BENCH_SHARDS")) {
     command.insert(command.end(), {"--shards", shards});
+  }
   return command;
 }
 
@@ -71,8 +72,9 @@ Process::~Process() {
 
 std::string Process::ReadLine() {
   std::string line;
-  for (int c = std::fgetc(pipe_); c != EOF && c != '\n'; c = std::fgetc(pipe_))
+  for (int c = std::fgetc(pipe_); c != EOF && c != '\n'; c = std::fgetc(pipe_)) {
     line += static_cast<char>(c);
+  }
   return line;
 }
 
@@ -110,8 +112,9 @@ Load FileLoad(size_t live, size_t events, size_t batch_size) {
     int next = kOpen;
   };
   auto batch = std::make_shared<Batch>();
-  for (const char* name : {"open", "write", "close", "garbage"})
+  for (const char* name : {"open", "write", "close", "garbage"}) {
     batch->new_sites.push_back({.name = name, .arity = 1});
+  }
   Load load{.first = batch};
   std::mt19937_64 random(live);
   std::vector<File> files(live);

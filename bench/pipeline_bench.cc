@@ -156,8 +156,9 @@ void SaturatingStreams(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) {
     start.count_down();
     ReportDelays(state, FollowDelays(follower, [&](size_t seen) {
-                   if (seen % 100 == 0)
+                   if (seen % 100 == 0) {
                      threads = std::max(threads, server.process().Status("Threads"));
+                   }
                    return seen < streams * kLaps;
                  }));
   }

@@ -10,8 +10,9 @@ namespace runvow {
 
 absl::StatusOr<int> CheckCommand(const Flags& flags) {
   for (const std::string& path : flags.operands) {
-    if (path.ends_with(".qea"))
+    if (path.ends_with(".qea")) {
       return Invalid("{}: this is a spec, not a trace; each spec needs its own --spec", path);
+    }
   }
   RUNVOW_ASSIGN_OR_RETURN(Spec spec, LoadSpecFiles(flags.specs));
   RUNVOW_ASSIGN_OR_RETURN(std::unique_ptr<TraceFile> first, TraceFile::Open(flags.operands[0]));

@@ -69,8 +69,9 @@ absl::StatusOr<int> RunCommand(const Flags& flags) {
     return Invalid(
         "there is nothing to watch for; give --spec, --invariants, --record or --server");
   }
-  if (flags.fail_on == "anomaly" && !flags.invariants)
+  if (flags.fail_on == "anomaly" && !flags.invariants) {
     return Invalid("--fail-on anomaly needs --invariants");
+  }
   RUNVOW_ASSIGN_OR_RETURN(const Spec spec, LoadSpecFiles(flags.specs));
   RUNVOW_ASSIGN_OR_RETURN(const std::unique_ptr<Output> output, Output::Open(flags, stderr));
   const EngineOptions options = EngineOptionsOf(flags);

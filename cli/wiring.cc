@@ -66,8 +66,9 @@ absl::Status RequireNoInput(const std::string& path, const Flags& flags) {
   const auto is_path = [&](const std::string& input) {
     return std::filesystem::equivalent(input, path, error);
   };
-  if (std::ranges::none_of(flags.specs, is_path) && std::ranges::none_of(flags.operands, is_path))
+  if (std::ranges::none_of(flags.specs, is_path) && std::ranges::none_of(flags.operands, is_path)) {
     return absl::OkStatus();
+  }
   return Invalid("{}: this is an input too, and would be overwritten", path);
 }
 

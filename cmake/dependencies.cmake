@@ -5,6 +5,8 @@ find_package(simdjson CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
+find_path(MOODYCAMEL_INCLUDE blockingconcurrentqueue.h REQUIRED
+          PATH_SUFFIXES concurrentqueue/moodycamel concurrentqueue moodycamel)
 find_program(PROTOC protoc REQUIRED)
 find_program(GRPC_PLUGIN grpc_cpp_plugin REQUIRED)
 

@@ -187,8 +187,9 @@ Argument ClauseParser::ParseArgument(bool in_regex) {
     throw Diagnostic{name.span, fmt::format("a pattern cannot bind the collection '{}'", name.text),
                      ""};
   }
-  if (variable.op == Op::kQuantified)
+  if (variable.op == Op::kQuantified) {
     return {.kind = Argument::Kind::kQuantified, .slot = variable.slot};
+  }
   if (in_regex) {
     throw Diagnostic{name.span, fmt::format("'{}' is not quantified", name.text),
                      "write _ for a value that does not matter"};

@@ -101,13 +101,15 @@ void FindSensitivePatterns(Plan& plan) {
 
 void FindOutlooks(Plan& plan) {
   StateSet rejecting;
-  for (size_t state = 0; state < plan.states.size(); ++state)
+  for (size_t state = 0; state < plan.states.size(); ++state) {
     rejecting[state] = !plan.accepting[state];
+  }
   for (VarMask dead = 0; dead <= plan.all; ++dead) {
     Outlook outlook;
     for (size_t pattern = 0; pattern < plan.patterns.size(); ++pattern) {
-      if ((plan.patterns[pattern].variables & dead) == 0)
+      if ((plan.patterns[pattern].variables & dead) == 0) {
         outlook.usable |= PatternMask{1} << pattern;
+      }
     }
     std::vector<StateSet> edges(plan.states.size());
     for (size_t from = kInitial; from < plan.states.size(); ++from) {

@@ -206,8 +206,9 @@ class PropertyParser {
     std::vector<std::string> names;
     names.reserve(property_.events.size());
     for (const Event& event : property_.events) names.push_back(event.name.name);
-    for (const Token& name : creations_)
+    for (const Token& name : creations_) {
       property_.events[IndexOf(name, names, "event")].creates = true;
+    }
   }
 
   static uint32_t IndexOf(const Token& name, const std::vector<std::string>& names,

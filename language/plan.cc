@@ -102,8 +102,9 @@ void FindMasks(Plan& plan, const std::vector<StateSet>& reached) {
   for (VarMask mask = 0; mask <= plan.all; ++mask) {
     if (reached[mask].any()) masks.insert(mask);
   }
-  if (plan.universal)
+  if (plan.universal) {
     ForEachBit(plan.loose, [&](uint32_t variable) { masks.insert(1U << variable); });
+  }
   // A union is never less than its parts, so this one pass in order meets all that it adds.
   for (const VarMask mask : masks) {
     for (auto other = masks.begin(); *other < mask; ++other) masks.insert(mask | *other);
@@ -141,8 +142,9 @@ void PlanLookups(Plan& plan, const std::vector<StateSet>& reached) {
     const std::set<PatternMask> sensitivities = Sensitivities(plan, reached, mask);
     for (size_t index = 0; index < plan.patterns.size(); ++index) {
       Pattern& pattern = plan.patterns[index];
-      if (std::ranges::none_of(sensitivities, [&](PatternMask s) { return s >> index & 1; }))
+      if (std::ranges::none_of(sensitivities, [&](PatternMask s) { return s >> index & 1; })) {
         continue;
+      }
       const VarMask common = mask & pattern.variables;
       if (common == mask) {
         pattern.lookups.push_back(mask);
@@ -153,8 +155,9 @@ void PlanLookups(Plan& plan, const std::vector<StateSet>& reached) {
       }
     }
     for (size_t variable = 0; variable <= plan.root(); ++variable) {
-      for (const PatternMask sensitive : sensitivities)
+      for (const PatternMask sensitive : sensitivities) {
         lists[variable].insert(sensitive & plan.finds[variable][mask]);
+      }
       // A slice that is in several states at once may fit no narrower list.
       if (!plan.deterministic) lists[variable].insert(plan.finds[variable][mask]);
     }

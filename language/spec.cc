@@ -34,8 +34,9 @@ void Add(Plan plan, Spec& spec) {
     }
   }
   for (const Event& event : property.events) spec.vocabulary.Add(event.name);
-  for (const Diagnostic& warning : Warnings(plan))
+  for (const Diagnostic& warning : Warnings(plan)) {
     spec.warnings.push_back(Render(*plan.source, warning, "warning"));
+  }
   spec.plans.push_back(std::move(plan));
 }
 
@@ -50,8 +51,9 @@ absl::StatusOr<Spec> Compile(std::vector<SpecSource> sources) {
     if (source.text.starts_with(kByteOrderMark)) source.text.erase(0, kByteOrderMark.size());
     const auto shared = std::make_shared<const SpecSource>(source);
     try {
-      for (Property& property : ParseProperties(source.text))
+      for (Property& property : ParseProperties(source.text)) {
         Add(MakePlan(shared, std::move(property)), spec);
+      }
     } catch (const Diagnostic& diagnostic) {
       return absl::InvalidArgumentError(Render(source, diagnostic, "error"));
     }

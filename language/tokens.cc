@@ -31,8 +31,9 @@ size_t SkipBlanksAndComments(std::string_view text, size_t at) {
       at = std::min(text.find_first_of("\r\n", at), text.size());
     } else if (rest.starts_with("/*")) {
       const size_t close = text.find("*/", at + 2);
-      if (close == std::string_view::npos)
+      if (close == std::string_view::npos) {
         throw Diagnostic{SpanOf(at, at + 2), "this comment never ends", ""};
+      }
       at = close + 2;
     } else if (rest.starts_with("\xc2\xa0")) {  // A no-break space, as web pages give when copied.
       at += 2;

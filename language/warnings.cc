@@ -56,8 +56,9 @@ void WarnOfUnreadVariables(const Plan& plan, std::vector<Diagnostic>& out) {
   FreeMask alone = 0;  // Bound by a pattern that has no quantified variable.
   for (size_t state = 0; state < property.states.size(); ++state) {
     for (size_t i = 0; const Transition& transition : property.states[state].transitions) {
-      if (plan.patterns[plan.states[state].pattern_of[i++]].variables == 0)
+      if (plan.patterns[plan.states[state].pattern_of[i++]].variables == 0) {
         alone |= BoundBy(transition);
+      }
       for (const Branch& branch : transition.branches) {
         ForEachExpr(branch, [&](const Expr& expr) {
           read |= expr.op == Expr::Op::kFree ? 1U << expr.slot : 0;

@@ -44,8 +44,9 @@ void InstallHandlers() {
   for (size_t i = 0; i < kSignals.size(); ++i) {
     sigaction(kSignals[i], nullptr, &old_actions[i]);
     // What is ignored, as under nohup, stays so for the child.
-    if (old_actions[i].sa_handler != SIG_IGN || kSignals[i] == SIGCHLD)
+    if (old_actions[i].sa_handler != SIG_IGN || kSignals[i] == SIGCHLD) {
       sigaction(kSignals[i], &action, nullptr);
+    }
   }
 }
 

@@ -121,8 +121,9 @@ class Relay {
       outcome_.watched_any = true;
     }
     for (uint32_t missed = std::min(folder_.control().missed.exchange(0), kMaxMissed); missed > 0;
-         --missed)
+         --missed) {
       ReportMissed(kNoRing);
+    }
   }
 
   void ReportMissed(const char* name) {
@@ -161,8 +162,9 @@ class Relay {
 
   void Push(Watched& process, BatchPtr batch) {
     if (process.sink == nullptr) return;
-    if (const absl::Status status = process.sink->Push(std::move(batch)); !status.ok())
+    if (const absl::Status status = process.sink->Push(std::move(batch)); !status.ok()) {
       Refuse(process, status);
+    }
   }
 
   void Refuse(Watched& process, const absl::Status& status) {

@@ -95,8 +95,9 @@ RingReader::RingReader(ring::Ring& ring, Sources& sources)
 absl::StatusOr<BatchPtr> RingReader::Read(bool abandoned) {
   has_more_ = false;
   if (!epoch_ && !counts_after_ &&
-      ring_.At(head_).load(std::memory_order_acquire) == ring_.FreeMark(head_))
+      ring_.At(head_).load(std::memory_order_acquire) == ring_.FreeMark(head_)) {
     return nullptr;
+  }
   auto batch = std::make_shared<Batch>();
   batch->epoch = std::exchange(epoch_, std::nullopt);
   uint64_t position = head_;
@@ -106,8 +107,9 @@ absl::StatusOr<BatchPtr> RingReader::Read(bool abandoned) {
       const Header header(ring_.At(position).load(std::memory_order_acquire));
       caught_up = header.word() == ring_.FreeMark(position);
       if (caught_up) break;
-      if (header.state() == Header::State::kFree || header.words() - 1 >= ring::kMaxRecordWords)
+      if (header.state() == Header::State::kFree || header.words() - 1 >= ring::kMaxRecordWords) {
         throw Damage();
+      }
       Cursor cursor(ring_, position + 1, position + header.words());
       if (header.state() == Header::State::kReserved) {
         // Once the process is gone, nothing can have depended on what the writer was about to say.
@@ -115,8 +117,10 @@ absl::StatusOr<BatchPtr> RingReader::Read(bool abandoned) {
         if (!abandoned) epoch_ = Epoch{.reason = Epoch::Reason::kLoss, .lost = 1};
         has_more_ = !abandoned;
       } else if (header.type() == Header::Type::kEvent) [[likely]] {
-        if (header.site() >= event_sites_.size() || event_sites_[header.site()].index == kUndefined)
+        if (header.site() >= event_sites_.size() ||
+            event_sites_[header.site()].index == kUndefined) {
           throw Damage();
+        }
         const EventSite site = event_sites_[header.site()];
         batch->AddEvent(site.index);
         batch->threads.push_back(header.thread());
@@ -185,8 +189,9 @@ void RingReader::TakeSite(Header header, Cursor& cursor, Batch& batch) {
 }
 
 void RingReader::TakeSample(Header header, Cursor& cursor, Batch& batch) {
-  if (header.site() >= sample_sites_.size() || sample_sites_[header.site()].index == kUndefined)
+  if (header.site() >= sample_sites_.size() || sample_sites_[header.site()].index == kUndefined) {
     throw Damage();
+  }
   SampleSite& site = sample_sites_[header.site()];
   batch.samples.sites.push_back(site.index);
   batch.samples.positions.push_back(batch.size());
@@ -222,9 +227,10 @@ void RingReader::CountSamples() {
 void RingReader::AddCounts(Batch& batch) {
   counts_after_.reset();
   for (SampleSite& site : sample_sites_) {
-    if (site.counted > site.relayed)
+    if (site.counted > site.relayed) {
       batch.held_back.push_back(
           {site.index, site.counted - std::exchange(site.relayed, site.counted)});
+    }
   }
 }
 
@@ -236,8 +242,9 @@ void RingReader::ResetFilters() {
 
 BatchPtr RingReader::End(EndReason reason) {
   auto batch = std::make_shared<Batch>();
-  if (const uint64_t lost = ring_.lost; lost > lost_)
+  if (const uint64_t lost = ring_.lost; lost > lost_) {
     batch->epoch = {.reason = Epoch::Reason::kLoss, .lost = lost - lost_};
+  }
   CountSamples();
   AddCounts(*batch);
   batch->end = reason;

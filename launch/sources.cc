@@ -34,8 +34,9 @@ Sources::File Sources::Load(const std::string& name) const {
     std::error_code error;
     if (!fs::is_regular_file(path, error) || fs::file_size(path, error) > kMaxFileBytes) continue;
     const fs::path relative = path.lexically_relative(root_);
-    if (!relative.empty() && *relative.begin() != "..")
+    if (!relative.empty() && *relative.begin() != "..") {
       file.name = relative.string().substr(0, kMaxNameBytes);
+    }
     std::ifstream in(path);
     for (std::string line; std::getline(in, line);) {
       file.lines.emplace_back(absl::StripAsciiWhitespace(line).substr(0, kMaxExcerptBytes));
@@ -50,8 +51,9 @@ void Sources::Complete(Location& location) {
   if (is_new) entry->second = Load(location.file);
   const File& file = entry->second;
   location.file = file.name;
-  if (location.line >= 1 && location.line <= file.lines.size())
+  if (location.line >= 1 && location.line <= file.lines.size()) {
     location.source = file.lines[location.line - 1];
+  }
 }
 
 }  // namespace runvow

@@ -18,10 +18,12 @@ bool SameMembers(const CollectionPtr& a, const CollectionPtr& b) {
 
 bool Contains(const CollectionPtr& collection, Value value) {
   if (collection == nullptr) return false;
-  if (const auto* set = std::get_if<Collection::Set>(&collection->members))
+  if (const auto* set = std::get_if<Collection::Set>(&collection->members)) {
     return set->contains(value);
-  if (const auto* map = std::get_if<Collection::Map>(&collection->members))
+  }
+  if (const auto* map = std::get_if<Collection::Map>(&collection->members)) {
     return map->contains(value);
+  }
   return AnyMember(collection, [&](Value member) { return member == value; });
 }
 

@@ -41,8 +41,9 @@ void FoldDeadObjects(const Plan& plan, SliceStore& store, Domains& domains,
                      const Stepper& stepper) {
   if (domains.is_restricted()) return;
   // A value of an outer Forall for which the rest holds, whatever is to come, adds nothing.
-  for (const ObjectId object : DeadAndSatisfied(plan, store, domains, stepper))
+  for (const ObjectId object : DeadAndSatisfied(plan, store, domains, stepper)) {
     Drop(store, domains, 0, object);
+  }
 
   // Nor does a value that fares just as another does, unless a report would name it.
   for (uint32_t variable = plan.root(); variable-- > LeadingForalls(plan);) {

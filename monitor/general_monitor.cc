@@ -1,6 +1,5 @@
 // An event is taken in four steps.
-//  1. Each pattern that it matches gives a key, and through it the slices that the pattern can
-//  change.
+//  1. Each pattern that it matches gives a key, and through it the slices that it can change.
 //  2. Such a slice that does not bind all of that key is copied under the joined key, if the event
 //     changes the copy. A copy is then joined with each slice and each key of the event that agrees
 //     with it, changed or not, which keeps the store closed under joins.
@@ -11,10 +10,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "events/hot.h"
 #include "monitor/domains.h"
 #include "monitor/folding.h"
+#include "monitor/idle_filter.h"
 #include "monitor/judge.h"
+#include "monitor/matcher.h"
 #include "monitor/quantifiers.h"
 #include "monitor/slice_store.h"
 #include "monitor/stepper.h"
@@ -24,51 +24,7 @@ namespace {
 
 using Status = Slice::Status;
 
-constexpr size_t kPrefetchDistance = 24;
 constexpr size_t kFootprintPerBurial = 8;  // Spreads the cost of a fold over the deaths before it.
-
-// A pattern's arguments, sorted by what must be done with them.
-struct Matcher {
-  struct Binder {
-    uint32_t position;
-    uint32_t variable;
-  };
-  std::vector<Binder> binders;
-  std::vector<std::pair<uint32_t, uint32_t>> repeats;  // Two positions of one variable.
-  std::vector<std::pair<uint32_t, const Literal*>> literals;
-
-  explicit Matcher(const Pattern& pattern) {
-    for (uint32_t position = 0; position < pattern.arguments.size(); ++position) {
-      const Argument& argument = pattern.arguments[position];
-      if (argument.kind == Argument::Kind::kLiteral)
-        literals.emplace_back(position, &argument.literal);
-      if (argument.kind != Argument::Kind::kQuantified) continue;
-      const auto earlier = std::ranges::find(binders, argument.slot, &Binder::variable);
-      if (earlier == binders.end()) {
-        binders.push_back({position, argument.slot});
-      } else {
-        repeats.emplace_back(position, earlier->position);
-      }
-    }
-  }
-};
-
-constexpr uint32_t kNoList = ~uint32_t{0};
-
-// A value of an event that is worth fetching ahead. If `list` is set, the event can change no
-// slices but those in this list of that value's object.
-struct Shortcut {
-  uint32_t position = 0;
-  uint32_t other_position = 0;  // Of a second value that is worth it, or of the same.
-  uint32_t list = kNoList;
-};
-
-struct Probe {
-  Value value;
-  uint64_t hash = 0;
-  uint64_t other_hash = 0;
-  uint32_t list = kNoList;
-};
 
 class GeneralMonitor final : public Monitor {
  public:
@@ -81,10 +37,9 @@ class GeneralMonitor final : public Monitor {
         store_(plan),
         domains_(plan, store_, interpreter_),
         judge_(plan, store_, domains_, pool_),
+        filter_(plan, store_, pool_),
         matchers_(plan.patterns.begin(), plan.patterns.end()),
         matches_(plan.patterns.size()) {
-    for (size_t event = 0; event < plan.events.size(); ++event)
-      shortcuts_[event] = PlanShortcut(plan.events[event]);
     if (plan.has_data) store_.configurations(kEmptySlice) = stepper_.Start();
     store_.slice(kEmptySlice).status = options.late ? Status::kUnborn : Status::kRunning;
     if (!options.late && IsDoomed(Stepper::kStart, 0)) judge_.Accuse(kEmptySlice, {});
@@ -94,11 +49,8 @@ class GeneralMonitor final : public Monitor {
     const Batch& batch = delivery.batch;
     batch_ = &batch;
     out_ = &out;
-    static thread_local Column<Probe> probes;
-    probes.resize(delivery.events.size() + kPrefetchDistance);
-    FindProbes(delivery, probes.data());
-    for (size_t i = 0;
-         (i = SkipIdle(probes.data(), i, delivery.events.size())) < delivery.events.size(); ++i) {
+    filter_.Prepare(delivery);
+    for (size_t i = filter_.Next(0); i < delivery.events.size(); i = filter_.Next(i + 1)) {
       index_ = delivery.events[i];
       values_ = batch.values.data() + batch.starts[index_];
       now_ = Moment(delivery.first_event + index_, batch.sites[index_]);
@@ -124,14 +76,16 @@ class GeneralMonitor final : public Monitor {
       std::vector<Key> failing;
       const Truth truth = EvaluateQuantifiers(plan_, store_, domains_, stepper_, failing);
       for (const Key& key : failing) out.push_back({.binding = judge_.Spell(key)});
-      if (truth == Truth::kUnknown && !domains_.error().empty())
+      if (truth == Truth::kUnknown && !domains_.error().empty()) {
         out.push_back({.error = domains_.error()});
+      }
       return truth != Truth::kUnknown;
     }
     for (SliceId id = kEmptySlice; id < store_.end(); ++id) {
       const Slice& slice = store_.slice(id);
-      if (slice.status == Status::kRunning && !stepper_.phase(slice.phase).accepts)
+      if (slice.status == Status::kRunning && !stepper_.phase(slice.phase).accepts) {
         AccuseOfObligation(id);
+      }
       if (slice.status == Status::kAccused) judge_.Hear(id, store_.KeyOf(id), std::nullopt, out);
     }
     return judge_.decided();
@@ -151,53 +105,6 @@ class GeneralMonitor final : public Monitor {
 
   std::span<Match> matches() { return {matches_.data(), match_count_}; }
   Value ValueAt(uint32_t position) { return pool_.Import(*batch_, values_[position]); }
-
-  Shortcut PlanShortcut(const EventPlan& event) const {
-    const Matcher& matcher = matchers_[event.patterns[0]];
-    const Pattern& pattern = plan_.patterns[event.patterns[0]];
-    if (matcher.binders.empty()) return {};
-    const auto [position, variable] = matcher.binders.back();
-    const bool listed_there =
-        pattern.lists.size() == 1 && plan_.lists[pattern.lists[0]].variable == variable;
-    const bool only_there =
-        event.patterns.size() == 1 && pattern.lookups.empty() && plan_.loose == 0;
-    return {position, matcher.binders.front().position,
-            listed_there && only_there ? pattern.lists[0] : kNoList};
-  }
-
-  RUNVOW_HOT void FindProbes(const Delivery& delivery, Probe* probes) {
-    const Batch& batch = delivery.batch;
-    const std::span<const Value> values = batch.values;
-    const uint32_t* const sites = batch.sites.data();
-    const uint32_t* const starts = batch.starts.data();
-    const Symbol* const symbols = delivery.symbols.data();
-    for (const uint32_t index : delivery.events) {
-      const Shortcut shortcut = shortcuts_[symbols[sites[index]]];
-      if (starts[index] == values.size()) {  // The event has no value.
-        *probes++ = {};
-        continue;
-      }
-      Value value = values[starts[index] + shortcut.position];
-      if (value.kind() == Value::Kind::kBatchText) [[unlikely]]
-        value = pool_.Import(batch, value);
-      *probes++ = {value, SliceStore::Hash(value),
-                   SliceStore::Hash(values[starts[index] + shortcut.other_position]),
-                   pool_.NeedsEntry(value) ? kNoList : shortcut.list};
-    }
-    std::fill_n(probes, kPrefetchDistance, Probe());
-  }
-
-  // Most events change nothing. Returns the first from the `i`th on that may.
-  RUNVOW_HOT size_t SkipIdle(const Probe* probes, size_t i, size_t count) {
-    const SliceStore::View store(store_);
-    for (; i < count; ++i) {
-      store.Prefetch(probes[i + kPrefetchDistance].hash);
-      store.Prefetch(probes[i + kPrefetchDistance].other_hash);
-      const Probe& probe = probes[i];
-      if (probe.list == kNoList || store.HasSlices(probe.value, probe.hash, probe.list)) break;
-    }
-    return i;
-  }
 
   bool Fits(const Matcher& matcher, bool may_be_foreign) {
     for (const auto& [position, literal] : matcher.literals) {
@@ -225,8 +132,9 @@ class GeneralMonitor final : public Monitor {
       const Pattern& pattern = plan_.patterns[index];
       Match& match = matches_[match_count_++];
       match = {index, {.bound = pattern.variables}};
-      for (const auto [position, variable] : matcher.binders)
+      for (const auto [position, variable] : matcher.binders) {
         match.key.objects[variable] = store_.Lookup(ValueAt(position));
+      }
       for (const VarMask mask : pattern.lookups) {
         const SliceId id = store_.Find(match.key, mask);
         if ((Sensitive(store_.slice(id)) >> index & 1) != 0) candidates_.push_back({id, &match});
@@ -310,8 +218,9 @@ class GeneralMonitor final : public Monitor {
 
   void JoinWithMatches(const Key& key) {
     for (const Match& match : matches()) {
-      if (!Within(match.key.bound, key.bound) && key.Agrees(match.key))
+      if (!Within(match.key.bound, key.bound) && key.Agrees(match.key)) {
         Visit(key.Joined(match.key), /*forced=*/true);
+      }
     }
   }
 
@@ -392,8 +301,9 @@ class GeneralMonitor final : public Monitor {
   void Conclude() {
     for (const SliceId id : touched_) store_.slice(id).touched = store_.slice(id).newborn = false;
     for (const SliceId id : touched_) {
-      if (store_.slice(id).status == Status::kAccused)
+      if (store_.slice(id).status == Status::kAccused) {
         judge_.Hear(id, store_.KeyOf(id), index_, *out_);
+      }
     }
     for (const auto& [variable, object] : newcomers_) {
       for (const SliceId id : judge_.WaitingFor(variable)) {
@@ -505,8 +415,8 @@ class GeneralMonitor final : public Monitor {
   SliceStore store_;
   Domains domains_;
   Judge judge_;
+  IdleFilter filter_;
   const std::vector<Matcher> matchers_;  // By pattern.
-  std::array<Shortcut, kGarbageSymbol + 1> shortcuts_{};
 
   size_t burials_ = 0;  // Since the last fold.
 

@@ -9,12 +9,14 @@ class IntegerMove::Compiler {
  public:
   Compiler(const Transition& transition, std::span<const uint32_t> kept_slots)
       : kept_slots_(kept_slots) {
-    for (size_t i = 0; i < kept_slots.size(); ++i)
+    for (size_t i = 0; i < kept_slots.size(); ++i) {
       variables_[kept_slots[i]] = {kKept, static_cast<uint8_t>(i)};
+    }
     for (size_t i = 0; i < transition.arguments.size(); ++i) {
       const Argument& argument = transition.arguments[i];
-      if (argument.kind == Argument::Kind::kFree)
+      if (argument.kind == Argument::Kind::kFree) {
         variables_[argument.slot] = {kEvent, static_cast<uint8_t>(i)};
+      }
     }
   }
 
@@ -24,8 +26,9 @@ class IntegerMove::Compiler {
     } else {
       move_.reads_[0] = move_.reads_[1] = Constant(Value::Integer(0));
     }
-    for (const Action& action : branch.actions)
+    for (const Action& action : branch.actions) {
       variables_[action.variable] = Checked(SourceOf(*action.operand));
+    }
     for (size_t i = 0; i < kept_slots_.size(); ++i) {
       const Source from = (live >> kept_slots_[i] & 1) != 0 ? variables_[kept_slots_[i]] : Source();
       if (from == Source{kKept, static_cast<uint8_t>(i)}) continue;
@@ -61,8 +64,9 @@ class IntegerMove::Compiler {
   }
 
   Source Checked(Source source) {
-    if (std::ranges::count(std::span(move_.reads_).first(move_.read_count_), source) > 0)
+    if (std::ranges::count(std::span(move_.reads_).first(move_.read_count_), source) > 0) {
       return source;
+    }
     simple_ &= move_.read_count_ < kRoom;
     if (simple_) move_.reads_[move_.read_count_++] = source;
     return source;

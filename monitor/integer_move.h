@@ -29,8 +29,9 @@ class IntegerMove {
     const Value left = read(reads_[0]);
     const Value right = read(reads_[1]);
     if (!left.is_integer() || !right.is_integer() ||
-        !Compare(comparison_, left.integer(), right.integer()))
+        !Compare(comparison_, left.integer(), right.integer())) {
       return false;
+    }
     for (size_t i = 2; i < read_count_; ++i) {
       if (!read(reads_[i]).is_integer()) return false;
     }

@@ -39,8 +39,9 @@ void ChangeSet(CollectionPtr& set, Action::Op op, Value member) {
 Binding Interpreter::Spell(FreeMask chosen, const Value* values) const {
   Binding binding;
   ForEachBit(chosen, [&](uint32_t slot) {
-    if (!values[slot].is_none())
+    if (!values[slot].is_none()) {
       binding.emplace_back(plan_.property.variables[slot].name, pool_.Spell(values[slot]));
+    }
   });
   return binding;
 }
@@ -119,8 +120,9 @@ Datum Interpreter::EvaluateDatum(const Expr& expr) {
 
 CollectionPtr Interpreter::EvaluateCollection(const Expr& expr) {
   Datum datum = EvaluateDatum(expr);
-  if (!datum.value.is_none())
+  if (!datum.value.is_none()) {
     throw EvaluationError{expr.span, "this is a single value, not a collection"};
+  }
   return std::move(datum.collection);
 }
 
@@ -130,8 +132,9 @@ CollectionPtr Interpreter::Combine(const Expr& expr) {
   if (SizeOf(small) > SizeOf(large)) small.swap(large);
   CollectionPtr result;
   const auto take = [&](Value member) {
-    if (expr.op == Op::kUnion || Contains(large, member))
+    if (expr.op == Op::kUnion || Contains(large, member)) {
       ChangeSet(result, Action::Op::kAdd, member);
+    }
     return false;
   };
   AnyMember(small, take);
@@ -220,8 +223,9 @@ void Interpreter::Change(const Action& action) {
   if (action.key) {
     if (action.op == Action::Op::kRemove && !Contains(target, key)) return;
     Datum& entry = (*Writable<Collection::Map>(target))[key];
-    if (!entry.value.is_none())
+    if (!entry.value.is_none()) {
       throw EvaluationError{action.span, "the map has a single value at this key, not a set"};
+    }
     ChangeSet(entry.collection, action.op, operand);
   } else if (type == Type::kSet) {
     ChangeSet(target, action.op, operand);

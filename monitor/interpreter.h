@@ -30,8 +30,9 @@ class Interpreter {
   // guard holds, or null. No collection changes.
   const Branch* Choose(const Transition& transition, const Batch& batch, const Value* values) {
     for (const Argument& argument : transition.arguments) {
-      if (argument.kind == Argument::Kind::kFree)
+      if (argument.kind == Argument::Kind::kFree) {
         scalars[argument.slot] = pool_.Import(batch, *values);
+      }
       ++values;
     }
     for (const Branch& branch : transition.branches) {

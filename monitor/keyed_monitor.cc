@@ -94,8 +94,9 @@ class KeyedMonitor final : public Monitor {
 
   bool Finish(std::vector<Breach>& out) override {
     rows_.ForEach([&](const Row<kWidth>& row) {
-      if (row.state != kFailure && !accepts_[row.state])
+      if (row.state != kFailure && !accepts_[row.state]) {
         Report(row, std::nullopt, out).opened_at = row.opened_at;
+      }
     });
     return decided_;
   }
@@ -127,10 +128,11 @@ class KeyedMonitor final : public Monitor {
     uint32_t target = state.skips || !sensitive ? from : kFailure;
     const auto transition = std::ranges::find(state.transitions, event, &Transition::event);
     if (sensitive && transition != state.transitions.end()) {
-      if (plan_.has_data)
+      if (plan_.has_data) {
         return {.transition = &*transition,
                 .target = target,
                 .shortcut = PlanShortcut(from, *transition)};
+      }
       target = transition->branches[0].target;
     }
     Move move = MoveTo(from, target, target != from);
@@ -149,8 +151,9 @@ class KeyedMonitor final : public Monitor {
     for (const uint32_t index : delivery.events) {
       Value key = values[starts[index] + (keys_lead ? 0 : key_position_[symbols[sites[index]]])];
       // An object needs no box to serve as a key: its row goes when it does.
-      if (key.kind() == Value::Kind::kBatchText) [[unlikely]]
+      if (key.kind() == Value::Kind::kBatchText) [[unlikely]] {
         key = pool_.Import(batch, key);
+      }
       *probes++ = {key, Table::Hash(key)};
     }
     std::fill_n(probes, kPrefetchDistance, Probe());
@@ -193,8 +196,9 @@ class KeyedMonitor final : public Monitor {
     }
     const Move& move = moves_of_[symbol][row->state];
     if (move.plain) return Advance(*row, move, Moment(now, site));
-    if (!TakeShortcut(*row, move, delivery.batch, index, Moment(now, site)))
+    if (!TakeShortcut(*row, move, delivery.batch, index, Moment(now, site))) {
       Interpret(*row, move, delivery, index, out);
+    }
   }
 
   [[gnu::always_inline]] static bool TakeShortcut(Row<kWidth>& row, const Move& move,
@@ -254,8 +258,9 @@ class KeyedMonitor final : public Monitor {
 
   void Load(const Row<kWidth>& row) {
     if constexpr (kWidth > 0) {
-      for (size_t i = 0; i < kept_slots_.size(); ++i)
+      for (size_t i = 0; i < kept_slots_.size(); ++i) {
         interpreter_.scalars[kept_slots_[i]] = row.kept[i];
+      }
     }
   }
 
@@ -275,8 +280,9 @@ class KeyedMonitor final : public Monitor {
   void Bury(Row<kWidth>& row, const Delivery& delivery, uint32_t index, std::vector<Breach>& out) {
     if (plan_.has_data) pool_.ImportGarbage(delivery.batch, delivery.batch.ValuesOf(index)[0]);
     if (row.key.is_none()) return;
-    if (row.state != kFailure && !accepts_[row.state])
+    if (row.state != kFailure && !accepts_[row.state]) {
       Report(row, index, out).opened_at = row.opened_at;
+    }
     rows_.Erase(row);
   }
 

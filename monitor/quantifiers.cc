@@ -28,8 +28,9 @@ void TakeFronts(Runs& runs, uint32_t variable, ObjectId object, Runs& out) {
 ObjectId LeastFront(const Runs& runs, uint32_t variable) {
   ObjectId least = kNoObject;
   for (const Run& run : runs) {
-    if (!run.empty() && (least == kNoObject || run[0].objects[variable] < least))
+    if (!run.empty() && (least == kNoObject || run[0].objects[variable] < least)) {
       least = run[0].objects[variable];
+    }
   }
   return least;
 }
@@ -145,8 +146,9 @@ std::vector<ObjectId> DeadAndSatisfied(const Plan& plan, SliceStore& store, Doma
   std::vector<ObjectId> satisfied;
   // With data, a later event could still raise an evaluation error in such a slice.
   if (plan.all == 0 || plan.property.quantifiers[0].exists ||
-      (plan.has_data && plan.outlooks[1].usable != 0))
+      (plan.has_data && plan.outlooks[1].usable != 0)) {
     return satisfied;
+  }
   const Column<Key> keys = SortedKeys(store);
   const auto holding = [&](ObjectId object) {
     const auto first = [](const Key& key) { return key.objects[0]; };
@@ -170,8 +172,9 @@ Truth EvaluateQuantifiers(const Plan& plan, SliceStore& store, Domains& domains,
   const Column<Key> keys = SortedKeys(store);
   Truth truth =
       Evaluation(plan, store, domains, stepper, &failing).Evaluate(0, {}, {Run(keys)}, true);
-  if (plan.property.negated && truth != Truth::kUnknown)
+  if (plan.property.negated && truth != Truth::kUnknown) {
     truth = truth == Truth::kTrue ? Truth::kFalse : Truth::kTrue;
+  }
   if (truth == Truth::kFalse && LeadingForalls(plan) == 0) failing.emplace_back();
   return truth;
 }

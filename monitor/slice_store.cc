@@ -152,8 +152,9 @@ void SliceStore::MarkValues(ValuePool& pool) const {
   for (const Configurations& configurations : configurations_) {
     for (const Configuration& configuration : configurations) {
       for (const Value value : configuration.scalars) pool.Mark(value);
-      for (const CollectionPtr& collection : configuration.collections)
+      for (const CollectionPtr& collection : configuration.collections) {
         MarkMembers(collection, pool);
+      }
     }
   }
 }

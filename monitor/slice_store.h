@@ -163,14 +163,17 @@ class SliceStore {
   template <typename Visit>
   void ForEachIn(ObjectId object, uint32_t list, const Visit& visit) const {
     const uint32_t variable = plan_.lists[list].variable;
-    for (SliceId id = heads_[object * lists_ + list]; id != kNoSlice; id = link(id, variable).next)
+    for (SliceId id = heads_[object * lists_ + list]; id != kNoSlice;
+         id = link(id, variable).next) {
       visit(id);
+    }
   }
   // Every slice that binds `variable` to `object`.
   template <typename Visit>
   void ForEachHolding(ObjectId object, uint32_t variable, const Visit& visit) const {
-    for (uint32_t list = first_list_[variable]; list < first_list_[variable + 1]; ++list)
+    for (uint32_t list = first_list_[variable]; list < first_list_[variable + 1]; ++list) {
       ForEachIn(object, list, visit);
+    }
   }
 
   size_t Footprint() const {

@@ -111,8 +111,9 @@ std::optional<bool> Stepper::StepInPlace(Configuration& configuration, PatternMa
     fires = &transition;
   });
   if (firing > 1) return std::nullopt;
-  if (firing == 0)
+  if (firing == 0) {
     return !plan_.property.states[configuration.state].skips && Enter(configuration, kFailure);
+  }
   // A later transition that did not fire has overwritten the registers.
   if (branch == nullptr) branch = Choose(configuration, *fires, batch, values);
   interpreter_.Run(*branch);
@@ -144,8 +145,9 @@ void Stepper::Fork(Configuration& from, PatternMask patterns, const Batch& batch
 bool Stepper::Step(Configurations& configurations, PatternMask patterns, const Batch& batch,
                    const Value* values, bool exact) {
   if (configurations.size() == 1 && !(exact && has_collections_)) {
-    if (const auto changed = StepInPlace(configurations[0], patterns, batch, values))
+    if (const auto changed = StepInPlace(configurations[0], patterns, batch, values)) {
       return *changed;
+    }
   }
   Configurations next;
   for (Configuration& from : configurations) Fork(from, patterns, batch, values, next);

@@ -13,8 +13,9 @@ std::string_view BytesOf(std::span<const Value> words) {
 }  // namespace
 
 Value ValuePool::ImportEntry(const Batch& batch, Value value) {
-  if (value.kind() == Value::Kind::kObject)
+  if (value.kind() == Value::Kind::kObject) {
     return Intern(Type::kObject, value, BytesOf({&value, 1}));
+  }
   return Intern(Type::kText, KeyOf(batch.Fingerprint(value)), batch.TextOf(value));
 }
 

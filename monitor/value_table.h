@@ -30,8 +30,9 @@ class ValueTable {
     // The row of `key`, or an empty one.
     [[gnu::always_inline]] Row& Seek(Value key, uint64_t hash) const {
       size_t at = hash >> shift_;
-      while (rows_[at].key != key && !rows_[at].key.is_none()) [[unlikely]]
+      while (rows_[at].key != key && !rows_[at].key.is_none()) [[unlikely]] {
         at = (at + 1) & mask_;
+      }
       return rows_[at];
     }
 
@@ -49,8 +50,9 @@ class ValueTable {
   // Adds a key that is absent. If the table is full, rows that `is_spent` are dropped first.
   template <typename IsSpent>
   Row& Insert(const Row& row, const IsSpent& is_spent) {
-    if (size_ >= Capacity(rows_.size())) [[unlikely]]
+    if (size_ >= Capacity(rows_.size())) [[unlikely]] {
       Rebuild(is_spent);
+    }
     ++size_;
     // The newest key is the likeliest to be sought, so it gets its home and the old row there moves
     // on.

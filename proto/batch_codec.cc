@@ -25,8 +25,9 @@ void Get(const google::protobuf::RepeatedField<U>& field, Column<T>& out) {
 template <typename T, typename U>
 absl::Status GetOptional(const google::protobuf::RepeatedField<U>& field, const char* name,
                          int rows, Column<T>& out) {
-  if (!field.empty() && field.size() != rows)
+  if (!field.empty() && field.size() != rows) {
     return Invalid("{} has {} entries, not {}", name, field.size(), rows);
+  }
   Get(field, out);
   return absl::OkStatus();
 }
@@ -94,10 +95,12 @@ absl::Status DecodeValues(const v1::Events& in, Batch& out) {
 absl::Status DecodeMarkers(const v1::Batch& in, Batch& out) {
   for (const v1::Marker& marker : in.markers()) {
     const size_t index = out.markers.size();
-    if (!v1::Marker::Kind_IsValid(marker.kind()))
+    if (!v1::Marker::Kind_IsValid(marker.kind())) {
       return Invalid("markers[{}] is of no known kind", index);
-    if (marker.test().size() > kMaxNameBytes)
+    }
+    if (marker.test().size() > kMaxNameBytes) {
       return Invalid("markers[{}].test is longer than {} bytes", index, kMaxNameBytes);
+    }
     if (marker.position() > out.size() ||
         (index > 0 && marker.position() < out.markers.back().position)) {
       return Invalid("markers[{}].position is out of order, or past the last event", index);
@@ -141,8 +144,9 @@ void Encode(const StreamInfo& info, v1::Stream& out) {
 }
 
 absl::StatusOr<StreamInfo> Decode(const v1::Stream& stream) {
-  if (!v1::Stream::Origin_IsValid(stream.origin()))
+  if (!v1::Stream::Origin_IsValid(stream.origin())) {
     return Invalid("stream.origin is of no known kind");
+  }
   if (std::max({stream.name().size(), stream.service().size(), stream.release().size()}) >
       kMaxNameBytes) {
     return Invalid("a stream's name, service and release have at most {} bytes each",
@@ -209,8 +213,9 @@ absl::StatusOr<BatchPtr> BatchDecoder::Decode(const v1::Batch& in) {
   }
   if (!v1::End_IsValid(in.end())) return Invalid("end is of no known kind");
   if (in.has_epoch()) {
-    if (!v1::Epoch::Reason_IsValid(in.epoch().reason()))
+    if (!v1::Epoch::Reason_IsValid(in.epoch().reason())) {
       return Invalid("epoch.reason is of no known kind");
+    }
     out->epoch = {static_cast<Epoch::Reason>(in.epoch().reason()), in.epoch().lost(),
                   in.epoch().skipped()};
   }
@@ -225,8 +230,9 @@ absl::StatusOr<BatchPtr> BatchDecoder::Decode(const v1::Batch& in) {
 absl::Status BatchDecoder::DecodeSite(const v1::Site& in, Batch& out) {
   const size_t index = out.new_sites.size();
   const v1::Location& at = in.location();
-  if (!v1::Site::Kind_IsValid(in.kind()))
+  if (!v1::Site::Kind_IsValid(in.kind())) {
     return Invalid("new_sites[{}] is of no known kind", index);
+  }
   if (in.name().empty()) return Invalid("new_sites[{}] has no name", index);
   if (in.arity() > kMaxArity) return Invalid("new_sites[{}].arity is above {}", index, kMaxArity);
   if (std::max({in.name().size(), in.callee().size(), at.file().size(), at.function().size(),

@@ -17,8 +17,9 @@ void EncodeBinding(const Binding& binding, Variables& out) {
 
 Binding DecodeBinding(const Variables& variables) {
   Binding binding;
-  for (const v1::Finding::Variable& variable : variables)
+  for (const v1::Finding::Variable& variable : variables) {
     binding.emplace_back(variable.name(), variable.value());
+  }
   return binding;
 }
 

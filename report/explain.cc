@@ -60,9 +60,10 @@ std::string Automaton(const Plan& plan) {
 }
 
 std::string Sharding(const Plan& plan) {
-  if (!plan.partition)
+  if (!plan.partition) {
     return fmt::format("Sharding: one shard holds it for each stream, as {}.\n",
                        plan.unpartitioned_reason);
+  }
   std::vector<std::string> broadcast;
   for (size_t event = 0; event < plan.events.size(); ++event) {
     if (plan.events[event].broadcast) broadcast.push_back(plan.property.events[event].name.name);
@@ -77,16 +78,18 @@ std::string PatternCost(const Plan& plan, uint32_t index) {
   std::vector<std::string> visits;
   for (uint32_t variable = 0; variable <= plan.root(); ++variable) {
     if (std::ranges::none_of(plan.finds[variable],
-                             [&](PatternMask found) { return found >> index & 1; }))
+                             [&](PatternMask found) { return found >> index & 1; })) {
       continue;
+    }
     visits.push_back(variable == plan.root() ? "of any objects"
                                              : "with its " + Names(plan, 1U << variable));
   }
   if (visits.empty()) return "constant";
   std::vector<std::string> states;
   for (size_t state = kInitial; state < plan.states.size(); ++state) {
-    if ((plan.states[state].sensitive >> index & 1) != 0)
+    if ((plan.states[state].sensitive >> index & 1) != 0) {
       states.push_back(plan.property.states[state].name);
+    }
   }
   return fmt::format("visits the slices {} that are in {}{}", fmt::join(visits, " and those "),
                      fmt::join(states, " or "),
@@ -109,12 +112,15 @@ std::string Cost(const Plan& plan) {
       }
     }
   }
-  if (!plan.deterministic && plan.has_data)
+  if (!plan.deterministic && plan.has_data) {
     text += "  A slice can have several configurations, and an event steps each.\n";
-  if (plan.loose != 0)
+  }
+  if (plan.loose != 0) {
     text += fmt::format("  The domains of {} are kept.\n", Names(plan, plan.loose));
-  if (!plan.universal)
+  }
+  if (!plan.universal) {
     text += "  The quantifiers are evaluated at the stream's end, so more slices are kept.\n";
+  }
   return text;
 }
 
@@ -146,9 +152,10 @@ std::string Draw(const Plan& plan) {
       text += fmt::format("  {} -> {} [label={}];\n", DotString(state.name), DotString(target),
                           DotString(label));
     });
-    if (!state.skips)
+    if (!state.skips) {
       text += fmt::format("  {} -> \"Failure\" [label=\"otherwise\", style=dashed];\n",
                           DotString(state.name));
+    }
   }
   return text + "}\n";
 }

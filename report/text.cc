@@ -29,15 +29,17 @@ std::string Shortened(const std::string& value) {
 
 std::string Spelled(const Binding& binding) {
   std::string text;
-  for (const auto& [name, value] : binding)
+  for (const auto& [name, value] : binding) {
     text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", name, Shortened(value));
+  }
   return text;
 }
 
 std::string Spelled(const Step& step) {
   std::string values;
-  for (const std::string& value : step.values)
+  for (const std::string& value : step.values) {
     values += (values.empty() ? "(" : ", ") + Shortened(value);
+  }
   return step.name + values + (values.empty() ? "" : ")");
 }
 
@@ -123,8 +125,9 @@ class TextReporter final : public Reporter {
       return std::pair(-group->examples[0].drop, group->order);
     });
     for (const Group* group : breaches) Describe(*group);
-    for (const Group* group : std::span(anomalies).first(std::min(anomalies.size(), kAnomalies)))
+    for (const Group* group : std::span(anomalies).first(std::min(anomalies.size(), kAnomalies))) {
       Describe(*group);
+    }
     if (anomalies.size() > kAnomalies) {
       Line("Smaller drops at {} are listed by --format jsonl.",
            Counted(anomalies.size() - kAnomalies, "more place"));
@@ -164,10 +167,12 @@ class TextReporter final : public Reporter {
       Line("  confidence drops by {:.2f}, {}", first.drop, Occasion(first));
     } else {
       DescribeHistory(first);
-      for (const Finding& other : std::span(group.examples).subspan(1))
+      for (const Finding& other : std::span(group.examples).subspan(1)) {
         Line("  also {}", Occasion(other));
-      if (group.count > group.examples.size())
+      }
+      if (group.count > group.examples.size()) {
         Line("  and {} more, which --format jsonl lists", group.count - group.examples.size());
+      }
     }
     Line("");
   }
@@ -203,8 +208,9 @@ class TextReporter final : public Reporter {
   void DescribeTotals(const Summary& summary) {
     std::string lost =
         summary.lost == 0 ? "nothing lost" : Counted(summary.lost, "event") + " lost";
-    if (summary.lost == 0 && summary.incomplete_streams > 0)
+    if (summary.lost == 0 && summary.incomplete_streams > 0) {
       lost = Counted(summary.incomplete_streams, "stream") + " incomplete";
+    }
     Line("{}{} from {}; {}.", Counted(summary.events, "event"),
          summary.samples == 0 ? "" : " and " + Counted(summary.samples, "sample"),
          Counted(summary.stream_count, "stream"), lost);
@@ -234,8 +240,9 @@ class TextReporter final : public Reporter {
       Line("  {}: {}{}{}", stream.name, Counted(stream.events, "event"), loss,
            stream.end ? kEndings[static_cast<int>(*stream.end)] : ", still open");
     }
-    if (summary.stream_count > streams.size())
+    if (summary.stream_count > streams.size()) {
       Line("  and {} more", summary.stream_count - streams.size());
+    }
   }
 
   void DescribeUnused(std::vector<UnusedName> names) {
@@ -245,8 +252,9 @@ class TextReporter final : public Reporter {
       Line("No property uses '{}' ({}){}", Shortened(name.name), Counted(name.events, "event"),
            name.suggestion.empty() ? "." : fmt::format("; did you mean '{}'?", name.suggestion));
     }
-    if (names.size() > kUnusedNames)
+    if (names.size() > kUnusedNames) {
       Line("No property uses {}.", Counted(names.size() - kUnusedNames, "more name"));
+    }
   }
 
   std::FILE* const out_;

@@ -114,8 +114,9 @@ void Engine::Pass(Job& job) {
   const std::lock_guard lock(merge_mutex_);
   while (!under_way_.empty() && under_way_.front()->pending.load(std::memory_order_acquire) == 0) {
     Job& oldest = *under_way_.front();
-    if (std::vector<Finding> findings = ledger_.Enter(oldest); !findings.empty())
+    if (std::vector<Finding> findings = ledger_.Enter(oldest); !findings.empty()) {
       listener_(std::move(findings));
+    }
     if (oldest.on_released) oldest.on_released();
     under_way_.pop_front();
   }

@@ -39,8 +39,9 @@ class Collector {
                     .variables = std::move(breach.variables)};
     for (const Moment moment : breach.trail.moments) {
       const uint64_t event = last_event_ - moment.Age(last_event_);
-      if (!moment.is_set() || (!finding.history.empty() && finding.history.back().event >= event))
+      if (!moment.is_set() || (!finding.history.empty() && finding.history.back().event >= event)) {
         continue;
+      }
       finding.history.push_back(StepAt(event, moment.site()));
     }
     const uint64_t origin = finding.history.empty() ? 0 : finding.history[0].event;
@@ -86,8 +87,9 @@ class Collector {
 
   void AddCause(uint32_t index, Finding& finding) const {
     Step step = StepAt(job_.first_event + index, batch_.sites[index]);
-    for (const Value value : batch_.ValuesOf(index))
+    for (const Value value : batch_.ValuesOf(index)) {
       batch_.AppendSpelling(value, step.values.emplace_back());
+    }
     finding.event = step.event;
     finding.location = step.location;
     if (!batch_.threads.empty()) finding.thread = batch_.threads[index];
@@ -135,8 +137,9 @@ std::vector<Finding> CollectFindings(const Spec& spec, const StreamRecord& strea
     for (size_t property = 0; property < part.results.size(); ++property) {
       for (Breach& breach : part.results[property].breaches) {
         // A program that has no such events at all did not fail to raise one: it was not watched.
-        if (stream.watches[property])
+        if (stream.watches[property]) {
           collector.Add(property, spec.plans[property].property, std::move(breach));
+        }
       }
     }
     for (const Relaxation& relaxation : part.relaxations) collector.Add(relaxation);

@@ -18,8 +18,9 @@ bool Lists(const std::vector<std::string>& names, const std::string& name) {
 
 Ledger::Ledger(const Spec& spec, uint32_t shards) : spec_(spec) {
   totals_.deliveries.resize(shards);
-  for (const Plan& plan : spec.plans)
+  for (const Plan& plan : spec.plans) {
     accounts_.push_back({.summary = {.name = plan.property.name}});
+  }
 }
 
 void Ledger::Doubt(size_t property, const StreamRecord& stream, std::string_view reason) {
@@ -50,8 +51,9 @@ void Ledger::Define(StreamRecord& stream, const Job& job) {
       if (role.symbols[property] < kGarbageSymbol) stream.watches[property] = true;
     }
   }
-  for (size_t property = 0; property < accounts_.size(); ++property)
+  for (size_t property = 0; property < accounts_.size(); ++property) {
     accounts_[property].watched |= stream.watches[property];
+  }
 }
 
 void Ledger::Count(StreamRecord& stream, const Job& job) {
@@ -84,13 +86,15 @@ void Ledger::Count(StreamRecord& stream, const Job& job) {
       }
     }
     const std::string& name = stream.sites[site].name;
-    if (!used && (unused_.size() < kMaxListedNames || unused_.contains(name)))
+    if (!used && (unused_.size() < kMaxListedNames || unused_.contains(name))) {
       unused_[name] += count;
+    }
   }
   for (size_t shard = 0; shard < job.parts.size(); ++shard) {
     totals_.deliveries[shard] += job.parts[shard].samples.size();
-    for (const Selection& events : job.parts[shard].events)
+    for (const Selection& events : job.parts[shard].events) {
       totals_.deliveries[shard] += events.size();
+    }
   }
 }
 
@@ -124,10 +128,12 @@ void Ledger::Close(const Job& job) {
                return part.results[property].*flag;
              });
     };
-    if (any_shard(&PropertyResult::undecided))
+    if (any_shard(&PropertyResult::undecided)) {
       Doubt(property, stream, "an expression could not be evaluated");
-    if (any_shard(&PropertyResult::left_open))
+    }
+    if (any_shard(&PropertyResult::left_open)) {
       Doubt(property, stream, "an obligation was open when it ended, not by a clean exit");
+    }
   }
   stream.summary.end = job.batch->end;
   ended_.push_back(std::move(stream.summary));
@@ -146,15 +152,17 @@ Summary Ledger::Summarize() const {
       property.verdict = Verdict::kPending;
     } else if (!property.reason.empty() || !account.watched) {
       property.verdict = Verdict::kInconclusive;
-      if (property.reason.empty())
+      if (property.reason.empty()) {
         property.reason = "nothing raised its events, so it was not watched";
+      }
     }
   }
   summary.streams.assign(ended_.begin(), ended_.end());
   for (const auto& [id, stream] : open_) summary.streams.push_back(stream.summary);
   for (const auto& [name, events] : unused_) {
-    if (name != kGarbageEvent)
+    if (name != kGarbageEvent) {
       summary.unused_names.push_back({name, events, spec_.vocabulary.Suggest(name)});
+    }
   }
   return summary;
 }

@@ -122,8 +122,9 @@ void Router::Tally(Job& job) {
   const std::span<const uint32_t> sites = job.batch->sites;
   const auto take = [&](uint32_t site) {
     const std::array<uint32_t, kCountLanes> lanes = std::exchange(counts_[site], {});
-    if (const uint32_t count = std::reduce(lanes.begin(), lanes.end()); count > 0)
+    if (const uint32_t count = std::reduce(lanes.begin(), lanes.end()); count > 0) {
       job.tally.emplace_back(site, count);
+    }
   };
   auto* const counts = counts_.data();
   size_t event = 0;
@@ -160,8 +161,9 @@ void Router::RouteEvents(size_t property, Job& job) {
 }
 
 bool Router::IsGarbageShared(const Plan& plan, Lane& lane, Value value) {
-  if (value.kind() == Value::Kind::kObject && plan.has_data)
+  if (value.kind() == Value::Kind::kObject && plan.has_data) {
     return true;  // A free variable may hold it.
+  }
   if (value.kind() == Value::Kind::kBatchText) return plan.root() > 1;
   return lane.shared_overflowed || (!lane.shared.empty() && lane.shared.erase(value) > 0);
 }
@@ -184,8 +186,9 @@ void Router::Scatter(size_t property, Job& job) {
     }
     const EventPlan& event = plan.events[symbol];
     for (const uint32_t position : event.shared_positions) {
-      if (!lane.shared_overflowed && values[position].kind() != Value::Kind::kBatchText)
+      if (!lane.shared_overflowed && values[position].kind() != Value::Kind::kBatchText) {
         lane.shared.insert(values[position]);
+      }
     }
     if (event.broadcast) {
       out.Broadcast(index);
@@ -193,8 +196,9 @@ void Router::Scatter(size_t property, Job& job) {
       out.Send(owner(values[event.owner_positions[0]]), index);
     } else {
       uint64_t owners = 0;
-      for (const uint32_t position : event.owner_positions)
+      for (const uint32_t position : event.owner_positions) {
         owners |= uint64_t{1} << owner(values[position]);
+      }
       ForEachBit(owners, [&](uint32_t shard) { out.Send(shard, index); });
     }
   }
@@ -209,8 +213,9 @@ void Router::RouteSamples(Job& job) const {
   const Column<uint32_t>& sites = job.batch->samples.sites;
   if (shards_ == 1 || sites.empty()) return job.parts[0].samples.ChooseAll(sites.size());
   Scatterer out(job, sites.size(), [](ShardPart& part) -> Selection& { return part.samples; });
-  for (uint32_t index = 0; index < sites.size(); ++index)
+  for (uint32_t index = 0; index < sites.size(); ++index) {
     out.Send(shard_of_site_[sites[index]], index);
+  }
   out.Finish();
 }
 

@@ -11,12 +11,14 @@ void Shard::Process(Job& job) {
   state.lanes.resize(spec_.plans.size());
   part.results.resize(spec_.plans.size());
   for (const SiteRole& role : job.new_sites) Define(state, role);
-  for (size_t property = 0; property < state.lanes.size(); ++property)
+  for (size_t property = 0; property < state.lanes.size(); ++property) {
     Judge(property, state.lanes[property], job);
+  }
   learner_.Consume(batch.samples, part.samples.indices(), state.invariants, part.relaxations);
   for (const HeldBack& held : batch.held_back) {
-    if (state.invariants[held.site] != kForeign)
+    if (state.invariants[held.site] != kForeign) {
       learner_.Count(state.invariants[held.site], held.count);
+    }
   }
   if (batch.end) streams_.erase(job.stream);
 }
@@ -42,8 +44,9 @@ void Shard::Judge(size_t property, Lane& lane, Job& job) const {
   if (lane.monitor == nullptr && (!events.empty() || owes_verdict)) {
     lane.monitor = MakeMonitor(plan, {.shard = index_, .shards = shards_, .late = job.late});
   }
-  if (!events.empty())
+  if (!events.empty()) {
     lane.monitor->Consume({batch, events, lane.symbols, job.first_event}, result.breaches);
+  }
   if (!batch.end || lane.monitor == nullptr) return;
 
   std::vector<Breach> open;

@@ -1,7 +1,7 @@
 // A shard with its queue and its thread.
 #pragma once
 
-#include <concurrentqueue/blockingconcurrentqueue.h>
+#include <blockingconcurrentqueue.h>
 
 #include <functional>
 #include <thread>

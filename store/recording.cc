@@ -221,9 +221,10 @@ absl::StatusOr<RecordingHeader> ReadRecordingHeader(Input& input) {
   std::array<char, kRecordingMagic.size()> magic{};
   RUNVOW_RETURN_IF_ERROR(ReadExactly(input, magic));
   RUNVOW_ASSIGN_OR_RETURN(const uint32_t version, ReadWord(input));
-  if (version != kVersion)
+  if (version != kVersion) {
     return Invalid("the recording has format {}, and this runvow reads format {}", version,
                    kVersion);
+  }
   v1::Record record;
   RUNVOW_RETURN_IF_ERROR(At("record 1", RecordReader(input).Read(record)));
   if (!record.has_start()) return absl::DataLossError("record 1: this record is out of place");

@@ -33,8 +33,9 @@ Connection::Connection(Endpoint endpoint) : endpoint_(std::move(endpoint)) {
 }
 
 void Connection::Authorize(grpc::ClientContext& context) const {
-  if (!endpoint_.token.empty())
+  if (!endpoint_.token.empty()) {
     context.AddMetadata(kAuthorizationHeader, endpoint_.Authorization());
+  }
 }
 
 absl::Status Connection::Explain(const grpc::Status& status) const {
@@ -62,8 +63,9 @@ absl::StatusOr<ServerPlan> Connection::FetchPlan(std::chrono::milliseconds patie
   ServerPlan plan{.specs = Decode(response.plan().specs()),
                   .threshold = response.plan().threshold()};
   for (const v1::Plan::Property& property : response.plan().properties()) {
-    for (const v1::Plan::Event& event : property.events())
+    for (const v1::Plan::Event& event : property.events()) {
       plan.vocabulary.Add({event.name(), event.arity()});
+    }
   }
   return plan;
 }

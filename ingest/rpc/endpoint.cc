@@ -52,8 +52,9 @@ std::string Endpoint::Target() const {
 
 absl::StatusOr<Endpoint> ParseEndpoint(std::string_view address, std::string token) {
   Endpoint endpoint{.token = std::move(token)};
-  if (!std::ranges::all_of(endpoint.token, absl::ascii_isgraph))
+  if (!std::ranges::all_of(endpoint.token, absl::ascii_isgraph)) {
     return Invalid("a token must be printable ASCII, with no spaces");
+  }
   if (address.empty() || address.starts_with(kUnixScheme)) {
     RUNVOW_ASSIGN_OR_RETURN(
         endpoint.socket_path,
@@ -79,8 +80,9 @@ absl::StatusOr<Endpoint> ParseEndpoint(std::string_view address, std::string tok
         "{}: TCP is not encrypted, so it is limited to loopback addresses, such as 127.0.0.1",
         address);
   }
-  if (endpoint.token.empty())
+  if (endpoint.token.empty()) {
     return Invalid("{}: TCP needs a token; set RUNVOW_TOKEN, or give --token-file", address);
+  }
   return endpoint;
 }
 

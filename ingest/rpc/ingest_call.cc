@@ -71,11 +71,13 @@ class IngestCall final : public SessionCarrier, public std::enable_shared_from_t
   absl::Status Greet(const v1::IngestRequest& request) {
     if (!request.has_hello()) return Invalid("the first message must be a Hello");
     const v1::Hello& hello = request.hello();
-    if (hello.version() != kWireVersion)
+    if (hello.version() != kWireVersion) {
       return Invalid("the client has version {} of the format, and this server has {}",
                      hello.version(), kWireVersion);
-    if (hello.stream_id().empty() && hello.has_stream())
+    }
+    if (hello.stream_id().empty() && hello.has_stream()) {
       return Invalid("a stream needs a stream_id");
+    }
     std::shared_ptr<Session> session;
     if (!hello.stream_id().empty()) {
       RUNVOW_ASSIGN_OR_RETURN(session, hub_.sessions.Greet(hello));

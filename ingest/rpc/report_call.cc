@@ -33,8 +33,9 @@ class ReportCall : public std::enable_shared_from_this<ReportCall> {
 
   // Writes even with nothing to say, since only a failed write shows that a follower has left.
   void Send(bool /*ok*/) {
-    if (!summary_ && (!request_.follow() || hub_.stopping))
+    if (!summary_ && (!request_.follow() || hub_.stopping)) {
       summary_ = hub_.engine.Summarize([&] { stop_ = hub_.log.end(); });
+    }
     v1::ReportResponse response;
     forgotten_ += hub_.log.Read(next_, stop_, response);
     if (!summary_ || next_ < stop_) {

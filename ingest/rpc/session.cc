@@ -80,13 +80,15 @@ void Session::Acknowledge(uint64_t sequence) {
 }
 
 absl::StatusOr<std::shared_ptr<Session>> SessionTable::Greet(const v1::Hello& hello) {
-  if (hello.stream_id().size() > kMaxNameBytes)
+  if (hello.stream_id().size() > kMaxNameBytes) {
     return Invalid("stream_id has at most {} bytes", kMaxNameBytes);
+  }
   RUNVOW_ASSIGN_OR_RETURN(StreamInfo info, Decode(hello.stream()));
   for (const std::string& name : info.unwatched) {
     const auto is_named = [&](const Plan& plan) { return plan.property.name == name; };
-    if (std::ranges::none_of(engine_.spec().plans, is_named))
+    if (std::ranges::none_of(engine_.spec().plans, is_named)) {
       return Invalid("stream.unwatched has '{:.60}', which is not in the plan", name);
+    }
   }
   if (info.name.empty()) info.name = hello.stream_id();
   const std::lock_guard lock(mutex_);

@@ -134,8 +134,9 @@ class Upload : public std::enable_shared_from_this<Upload> {
 
   void Send() {
     if (call_ == nullptr || call_->writing || call_->over ||
-        call_->sent >= std::min(call_->limit, outbox_.last()))
+        call_->sent >= std::min(call_->limit, outbox_.last())) {
       return;
+    }
     v1::Batch& wire = *shared_.request.mutable_batch();
     Encode(outbox_.at(++call_->sent), wire);
     wire.set_sequence(call_->sent);
@@ -254,8 +255,9 @@ class Uplink final : public Destination {
     std::unique_lock lock(shared_.mutex);
     const bool drained = shared_.Await(lock, [&] { return shared_.uploads.empty(); });
     uint64_t lost = shared_.shed;
-    for (const std::shared_ptr<Upload>& upload : shared_.uploads)
+    for (const std::shared_ptr<Upload>& upload : shared_.uploads) {
       lost += upload->outbox().Undelivered();
+    }
     if (!shared_.failure.ok() || (drained && lost == 0)) return shared_.failure;
     return absl::DataLossError(
         fmt::format("{}: {}; {} lost, and not checked", shared_.connection.endpoint().Text(),

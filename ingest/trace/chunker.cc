@@ -101,11 +101,13 @@ void Chunker::Inspect(Chunk& chunk) {
     // A spreadsheet may name the separator in a line of its own.
     const bool names_separator = first && line.size() == 5 && line.starts_with("sep=");
     if (!names_separator) dialect_.format = Format::kCsv;
-    if (dialect_.separator == 0)
+    if (dialect_.separator == 0) {
       dialect_.separator = names_separator ? line[4] : FirstSeparator(line);
+    }
     if (first && !names_separator) dialect_.has_header = IsHeader(line, dialect_.separator);
-    if (first && (names_separator || dialect_.has_header))
+    if (first && (names_separator || dialect_.has_header)) {
       chunk.bytes[line.data() - chunk.bytes.data()] = '#';
+    }
   }
   chunk.dialect = dialect_;
 }

@@ -50,8 +50,9 @@ RUNVOW_HOT std::span<const uint32_t> FindMarks(std::string_view text, char separ
     end += std::popcount(marks);
     do {
 #pragma GCC unroll 12
-      for (int i = 0; i < kAtOnce; ++i, marks &= marks - 1)
+      for (int i = 0; i < kAtOnce; ++i, marks &= marks - 1) {
         *next++ = base + std::countr_zero(marks);
+      }
     } while (marks != 0);
   }
   return {positions.data(), end};
@@ -112,8 +113,9 @@ absl::Status ParseAnyLine(std::string_view line, char separator, bool has_header
   }
   Batch& batch = *out.batch;
   const size_t start = batch.values.size();
-  for (const Cell& cell : std::span(cells).subspan(1))
+  for (const Cell& cell : std::span(cells).subspan(1)) {
     batch.values.push_back(batch.EncodeText(cell.text));
+  }
   absl::Status status = out.FinishEvent(cells[0].text, start, sites);
   if (!status.ok()) batch.values.resize(start);
   return status;
@@ -143,8 +145,9 @@ RUNVOW_HOT size_t ParsePlainLines(const char* text, size_t begin, std::span<cons
     for (size_t next = 0; text[at] == separator && (next = mark[1]) != at + 1; at = next, ++mark) {
       const std::string_view cell(text + at + 1, next - at - 1);
       Value value = InlinePadded(cell.data(), cell.size());
-      if (value.is_none()) [[unlikely]]
+      if (value.is_none()) [[unlikely]] {
         value = batch.EncodeLongText(cell);
+      }
       values[end++] = value;
     }
     if (text[at] != '\n') {

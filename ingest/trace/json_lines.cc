@@ -41,18 +41,22 @@ absl::Status ReadEvent(std::string_view line, SiteCache& sites, ParsedChunk& out
   for (json::field field : document.get_object()) {
     const std::string_view key = field.unescaped_key();
     if (key == "event") {
-      if (field.value().type() != json::json_type::string)
+      if (field.value().type() != json::json_type::string) {
         return Invalid("\"event\" must be a string");
+      }
       name = field.value().get_string();
     } else if (key == "args") {
-      if (field.value().type() != json::json_type::array)
+      if (field.value().type() != json::json_type::array) {
         return Invalid("\"args\" must be an array");
-      for (const json::value value : field.value().get_array())
+      }
+      for (const json::value value : field.value().get_array()) {
         RUNVOW_RETURN_IF_ERROR(ReadValue(value, *out.batch));
+      }
     }
   }
-  if (document.current_location().error() != simdjson::OUT_OF_BOUNDS)
+  if (document.current_location().error() != simdjson::OUT_OF_BOUNDS) {
     return Invalid("more follows the object on this line");
+  }
   return name ? out.FinishEvent(*name, start, sites) : Invalid("this object has no \"event\"");
 }
 

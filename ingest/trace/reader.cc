@@ -28,8 +28,9 @@ class TraceReader {
 
   absl::Status Run() {
     SiteCache cache(sites_);
-    for (size_t count = 0; count < kSerialChunks && !stopped_; ++count)
+    for (size_t count = 0; count < kSerialChunks && !stopped_; ++count) {
       Deliver(Parse(Read(), cache));
+    }
     if (!stopped_) RunInParallel();
     if (status_.ok()) status_ = At(path_, sites_.RequireUsed());
     if (!status_.ok()) {
@@ -79,8 +80,9 @@ class TraceReader {
       parsed.batch->new_sites = sites_.TakeNew();
       status_ = sink_.Push(std::move(parsed.batch));
     }
-    if (!parsed.status.ok())
+    if (!parsed.status.ok()) {
       status_.Update(At(fmt::format("{}:{}", path_, lines_ + 1), parsed.status));
+    }
     if (!status_.ok()) stopped_ = true;
   }
 

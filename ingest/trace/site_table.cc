@@ -8,10 +8,12 @@ namespace runvow {
 
 absl::StatusOr<uint32_t> SiteTable::Intern(std::string_view name, size_t arity) {
   if (name.empty()) return Invalid("this event has no name");
-  if (name.size() > kMaxNameBytes)
+  if (name.size() > kMaxNameBytes) {
     return Invalid("an event's name has at most {} bytes", kMaxNameBytes);
-  if (name.find('\0') != std::string_view::npos)
+  }
+  if (name.find('\0') != std::string_view::npos) {
     return Invalid("this is not UTF-8 text: it has a zero byte");
+  }
   if (arity > kMaxArity) return Invalid("an event has at most {} values", kMaxArity);
   const std::lock_guard lock(mutex_);
   std::pair key(std::string(name), arity);

@@ -56,8 +56,9 @@ bool Number(Process& process, std::atomic<uint32_t>& counter, uint32_t& number) 
   const uint64_t generation = process->generation;
   uint32_t number = 0;
   if (generation == 0 || !Number(*process, process->event_sites, number) ||
-      !Define(*process, Type::kEventSite, number, site, site.arity))
+      !Define(*process, Type::kEventSite, number, site, site.arity)) {
     return;
+  }
   std::atomic_ref(site.ticket).store(generation << 32 | number, std::memory_order_release);
   Write(*process, Type::kEvent, number, {values, site.arity});
 }

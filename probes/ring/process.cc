@@ -33,8 +33,9 @@ class Path {
   explicit Path(const char* name) { stpcpy(stpcpy(stpcpy(text_, folder), "/"), name); }
   Path(const char* prefix, uint32_t number) : Path(prefix) {
     char* end = text_ + strlen(text_);
-    for (uint32_t unit = 1000000000; unit > 0; unit /= 10)
+    for (uint32_t unit = 1000000000; unit > 0; unit /= 10) {
       *end++ = static_cast<char>('0' + number / unit % 10);
+    }
     *end = 0;
   }
 
@@ -95,8 +96,9 @@ void Fill(Ring& ring) {
 
 Ring* MakeRing() {
   rlimit file_size{};
-  if (getrlimit(RLIMIT_FSIZE, &file_size) != 0 || file_size.rlim_cur < sizeof(Ring))
+  if (getrlimit(RLIMIT_FSIZE, &file_size) != 0 || file_size.rlim_cur < sizeof(Ring)) {
     return nullptr;  // SIGXFSZ.
+  }
   const uint32_t number = control->next_ring++;
   const Path unready("new-", number);
   const int file = open(unready.text(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);

@@ -27,8 +27,9 @@ bool AwaitProgress(Process& process, uint64_t limit, uint32_t thread) {
     if (naps % kNapsPerCheck == 0 && RelayIsGone()) TurnOff(process);
     if (naps == kNaps) process.stalled_at = limit;
     if (process.state == Process::kOff || process.stalled_at == limit ||
-        BlocksItself(*process.ring, thread))
+        BlocksItself(*process.ring, thread)) {
       return false;
+    }
     Nap(naps <= kShortNaps ? kShortNap : kLongNap);
   }
   return true;

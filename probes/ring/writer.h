@@ -14,8 +14,9 @@ uint32_t LookUpThread();
 inline uint32_t ThreadId(uint32_t generation) {
   // The thread that forks goes on under another id.
   [[gnu::tls_model("initial-exec")]] static thread_local uint64_t known = 0;
-  if (known >> 32 != generation) [[unlikely]]
+  if (known >> 32 != generation) [[unlikely]] {
     known = uint64_t{generation} << 32 | LookUpThread();
+  }
   return static_cast<uint32_t>(known);
 }
 
@@ -66,8 +67,9 @@ class RecordWriter {
   void Commit() {
     ring_.At(start_).store(header_.Committed(), std::memory_order_release);
     // Between its timed rounds, the relay is woken once in each quarter of the ring.
-    if ((start_ ^ next_) >= kWords / 4) [[unlikely]]
+    if ((start_ ^ next_) >= kWords / 4) [[unlikely]] {
       WakeRelay(process_);
+    }
   }
 
   static void CountLoss(Process& process) { ++process.ring->lost; }

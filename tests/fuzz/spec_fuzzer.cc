@@ -10,8 +10,9 @@ namespace {
 
 absl::Status FeedRandomEvents(Engine& engine) {
   auto batch = std::make_shared<Batch>();
-  for (const EventName& event : engine.spec().vocabulary.events())
+  for (const EventName& event : engine.spec().vocabulary.events()) {
     batch->new_sites.push_back({.name = event.name, .arity = event.arity});
+  }
   std::minstd_rand random(1);
   for (int event = 0; event < 12; ++event) {
     batch->AddEvent(random() % batch->new_sites.size());
@@ -32,8 +33,9 @@ void Try(const std::string& text) {
     if (Explain(plan).empty() || Draw(plan).empty()) std::abort();
   }
   const Outcome outcome = RunEngine(*spec, 1, FeedRandomEvents);
-  if (!outcome.status.ok() || outcome.Report() != RunEngine(*spec, 2, FeedRandomEvents).Report())
+  if (!outcome.status.ok() || outcome.Report() != RunEngine(*spec, 2, FeedRandomEvents).Report()) {
     std::abort();
+  }
 }
 
 }  // namespace

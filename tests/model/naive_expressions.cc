@@ -77,8 +77,9 @@ Variable Scope::Evaluate(const Expr& expr) {
       const std::vector<std::string> left = Members(expr.operands[0]);
       if (expr.op == Op::kUnion) result.set.insert(left.begin(), left.end());
       for (const std::string& member : Members(expr.operands[1])) {
-        if (expr.op == Op::kUnion || std::ranges::count(left, member) > 0)
+        if (expr.op == Op::kUnion || std::ranges::count(left, member) > 0) {
           result.set.insert(member);
+        }
       }
       return result;
     }

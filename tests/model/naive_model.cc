@@ -41,8 +41,9 @@ class Model {
       ForEachTransition([&](const Transition& transition) {
         Partial bound;
         if (!Match(transition, objects_.size() - 1, bound)) return;
-        for (const auto& [variable, object] : bound)
+        for (const auto& [variable, object] : bound) {
           domains_[variable].try_emplace(object, objects_.size());
+        }
       });
     }
   }
@@ -58,8 +59,9 @@ class Model {
     for (const auto& [key, event] : reports_) {
       Report& report =
           result.reports.emplace_back(Report{event == UINT64_MAX ? 0 : event, key.second});
-      for (const auto& [variable, object] : key.first)
+      for (const auto& [variable, object] : key.first) {
         report.binding.emplace_back(property_.quantifiers[variable].name, object.text);
+      }
     }
     std::ranges::sort(result.reports);
     return result;
@@ -76,11 +78,13 @@ class Model {
     for (size_t i = 0; i < transition.arguments.size(); ++i) {
       const Argument& argument = transition.arguments[i];
       const Object& object = objects_[index][i];
-      if (argument.kind == Argument::Kind::kLiteral && argument.literal.text != object.text)
+      if (argument.kind == Argument::Kind::kLiteral && argument.literal.text != object.text) {
         return false;
+      }
       if (argument.kind == Argument::Kind::kQuantified &&
-          bound.try_emplace(argument.slot, object).first->second != object)
+          bound.try_emplace(argument.slot, object).first->second != object) {
         return false;
+      }
     }
     return true;
   }
@@ -91,8 +95,9 @@ class Model {
     Partial own;
     if (!Match(transition, index, own)) return false;
     if (std::ranges::any_of(
-            own, [&](const auto& entry) { return binding[entry.first] != entry.second; }))
+            own, [&](const auto& entry) { return binding[entry.first] != entry.second; })) {
       return false;
+    }
     bound.merge(own);
     return true;
   }
@@ -101,8 +106,9 @@ class Model {
                                   const Objects& binding) const {
     std::vector<Configuration> next;
     const auto add = [&](Configuration configuration) {
-      if (configuration.state < kInitial)
+      if (configuration.state < kInitial) {
         configuration.variables.assign(configuration.variables.size(), {});
+      }
       if (std::ranges::count(next, configuration) == 0) next.push_back(std::move(configuration));
     };
     for (const Configuration& configuration : from) {
@@ -113,8 +119,9 @@ class Model {
         if (!MatchUnder(transition, index, binding, ignored)) continue;
         std::vector<Variable> variables = configuration.variables;
         for (size_t i = 0; i < transition.arguments.size(); ++i) {
-          if (transition.arguments[i].kind == Argument::Kind::kFree)
+          if (transition.arguments[i].kind == Argument::Kind::kFree) {
             variables[transition.arguments[i].slot].text = objects_[index][i].AsData();
+          }
         }
         Scope scope(property_, binding, variables);
         const auto branch = std::ranges::find_if(
@@ -156,8 +163,9 @@ class Model {
         {.variables = std::vector<Variable>(property_.variables.size())}};
     std::set<uint32_t> dead;
     bool born = !late_;
-    if (born && universal_ && !CanReach(now, dead, true))
+    if (born && universal_ && !CanReach(now, dead, true)) {
       return {kNo, binding.empty() ? UINT64_MAX : 0};
+    }
     Fate fate;
     for (size_t index = 0; index < trace_.size(); ++index) {
       for (uint32_t variable = 0; variable < binding.size() && trace_[index].name == "garbage";

@@ -61,9 +61,10 @@ class Generator {
     std::string text = !universal && Chance(3) ? "Negated " : "";
     for (size_t i = 0; i < variables_.size(); ++i) {
       text += fmt::format("{}({}) ", universal || Chance(2) ? "Forall" : "Exists", variables_[i]);
-      if (i > 0 && Chance(5))
+      if (i > 0 && Chance(5)) {
         text += fmt::format("Where({} {} {}) ", variables_[Below(i)], Pick({"!=", "!=", "="}),
                             variables_[i]);
+      }
       if (i == 0 && Chance(12)) text += "Where(x != \"1\") ";
     }
     if (data_ == 2) text += "Set(s) Queue(q) Map(t) ";
@@ -71,8 +72,9 @@ class Generator {
   }
 
   std::string Guard() {
-    if (!variables_.empty() && Chance(6))
+    if (!variables_.empty() && Chance(6)) {
       return fmt::format("defined(m) and m != {}", Pick(variables_));
+    }
     if (data_ == 2 && !Chance(3)) {
       return Pick({"defined(n) and n in s", "size(q) > 1",
                    "size(q) > 0 and defined(n) and front(q) = n", "(n, 1) in s",
@@ -108,9 +110,10 @@ class Generator {
     for (size_t count = Below(3) + (state == 0 ? 1 : Below(2)); count > 0; --count) {
       const bool first = state == 0 && count == 1;
       Event event = first ? events_[0] : Pick(events_);
-      if (Chance(tidy_ ? 8 : 2))
+      if (Chance(tidy_ ? 8 : 2)) {
         event.values = tidy_ ? Words(event.values.rbegin(), event.values.rend())
                              : Arguments(event.values.size());
+      }
       text +=
           fmt::format("\n    {}({}){}", event.name, fmt::join(event.values, ", "), RandomBranch());
       if (data_ > 0 && Chance(5)) text += " else" + RandomBranch();

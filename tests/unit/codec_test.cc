@@ -72,8 +72,9 @@ TEST(Codec, AMalformedBatchGetsItsPlace) {
       {"epoch { reason: 9 }", "epoch.reason is of no known kind"},
       {"end: 9", "end is of no known kind"},
   };
-  for (const auto& [text, error] : cases)
+  for (const auto& [text, error] : cases) {
     EXPECT_EQ(BatchDecoder().Decode(Wire(kSites + text)).status().message(), error);
+  }
 }
 
 class Recording : public ::testing::Test {

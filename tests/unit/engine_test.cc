@@ -31,8 +31,9 @@ Outcome Play(const std::vector<Part>& parts, const std::string& text = kOpenClos
       auto batch = std::make_shared<Batch>(
           Batch{.epoch = part.epoch, .markers = part.markers, .end = part.end});
       for (uint32_t line = 10; const char* name : {"open", "write", "close"}) {
-        if (&part == parts.data())
+        if (&part == parts.data()) {
           batch->new_sites.push_back({.name = name, .arity = 1, .location = {"app.c", line++}});
+        }
       }
       for (const auto& [site, file] : part.events) {
         batch->AddEvent(site);

@@ -56,8 +56,9 @@ std::vector<std::string> Outcome::Brief() const {
   std::vector<std::string> lines;
   for (const Finding& finding : findings) {
     std::vector<std::string> pairs;
-    for (const auto& [name, value] : finding.binding)
+    for (const auto& [name, value] : finding.binding) {
       pairs.push_back(fmt::format("{}={}", name, value));
+    }
     lines.push_back(fmt::format("{}{}:{}", finding.kind == Finding::Kind::kError ? "error " : "",
                                 finding.event ? std::to_string(*finding.event) : "end",
                                 fmt::join(pairs, ",")));
@@ -108,8 +109,9 @@ std::vector<std::string> Capture::Events() const {
     sites.insert(sites.end(), batch->new_sites.begin(), batch->new_sites.end());
     for (size_t event = 0; event < batch->size(); ++event) {
       std::vector<std::string> values;
-      for (const Value value : batch->ValuesOf(event))
+      for (const Value value : batch->ValuesOf(event)) {
         batch->AppendSpelling(value, values.emplace_back());
+      }
       events.push_back(
           fmt::format("{}({})", sites.at(batch->sites[event]).name, fmt::join(values, "|")));
     }

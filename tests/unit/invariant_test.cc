@@ -42,17 +42,19 @@ absl::Status FeedSamples(Engine& engine) {
   std::mt19937 random(1);
   for (const char* name : {"first", "second"}) {
     auto batch = std::make_shared<Batch>();
-    for (uint32_t line = 1; line <= 40; ++line)
+    for (uint32_t line = 1; line <= 40; ++line) {
       batch->new_sites.push_back(
           {.kind = Site::Kind::kSample, .name = "n", .location = {"a.c", line}});
+    }
     for (int i = 0; i < 5000; ++i) {
       batch->samples.sites.push_back(random() % 40);
       batch->samples.values.push_back(random() % 200 == 0 ? int64_t{1} << random() % 8 : 0);
     }
     batch->end = EndReason::kExit;
     if (absl::Status status = engine.Open({.name = name, .service = "shop"})->Push(batch);
-        !status.ok())
+        !status.ok()) {
       return status;
+    }
   }
   return absl::OkStatus();
 }

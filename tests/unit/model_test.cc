@@ -21,8 +21,9 @@ absl::Status Feed(const model::Case& test, uint64_t seed, Engine& engine) {
   auto batch = std::make_shared<Batch>();
   if (test.late) batch->epoch = {.reason = Epoch::Reason::kFork};
   for (const model::Event& event : test.trace) {
-    if (random() % 6 == 0)
+    if (random() % 6 == 0) {
       RUNVOW_RETURN_IF_ERROR(sink->Push(std::exchange(batch, std::make_shared<Batch>())));
+    }
     const auto [site, is_new] = sites.try_emplace(event.name, sites.size());
     if (is_new) {
       batch->new_sites.push_back({.name = event.name,
@@ -42,8 +43,9 @@ absl::Status Feed(const model::Case& test, uint64_t seed, Engine& engine) {
 
 std::string Show(const model::Case& test) {
   std::string text = test.spec + (test.late ? "after a fork:\n" : "");
-  for (const model::Event& event : test.trace)
+  for (const model::Event& event : test.trace) {
     text += fmt::format("{}({}) ", event.name, fmt::join(event.values, ","));
+  }
   return text;
 }
 
@@ -64,9 +66,10 @@ void ExpectAgreement(const model::Case& test, const Plan& plan, Outcome outcome)
   const model::Result expected = model::Judge(plan.property, test.trace, test.late);
   EXPECT_TRUE(std::ranges::is_sorted(
       outcome.findings, {}, [](const Finding& f) { return f.event.value_or(UINT64_MAX); }));
-  if (!plan.universal)
+  if (!plan.universal) {
     std::erase_if(outcome.findings,
                   [](const Finding& f) { return f.kind == Finding::Kind::kError; });
+  }
   std::vector<std::string> found = outcome.Brief();
   std::ranges::sort(found);
   EXPECT_EQ(found, Brief(expected.reports));

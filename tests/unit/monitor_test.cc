@@ -108,8 +108,9 @@ TEST(Monitor, AWaiverSparesTheEndButNotGarbage) {
 size_t PeakFootprint(const std::string& text, const std::string& story, int times) {
   const Spec spec = MustCompile(text);
   std::string trace;
-  for (int i = 0; i < times; ++i)
+  for (int i = 0; i < times; ++i) {
     trace += fmt::format(fmt::runtime(story), fmt::format("request-{}", i), i);
+  }
   Capture capture;
   EXPECT_TRUE(ReadTrace("t", *InputOf(trace, 4096), spec.vocabulary, capture).ok());
   const std::unique_ptr<Monitor> monitor = MakeMonitor(spec.plans[0], {});
@@ -118,8 +119,9 @@ size_t PeakFootprint(const std::string& text, const std::string& story, int time
   size_t peak = 0;
   uint64_t first = 1;
   for (const BatchPtr& batch : capture.batches) {
-    for (const Site& site : batch->new_sites)
+    for (const Site& site : batch->new_sites) {
       symbols.push_back(SymbolOf(spec.plans[0], {site.name}));
+    }
     std::vector<uint32_t> all(batch->size());
     std::iota(all.begin(), all.end(), 0);
     monitor->Consume({*batch, all, symbols, std::exchange(first, first + all.size())}, breaches);

@@ -95,8 +95,9 @@ class ServiceTest : public ::testing::Test {
   }
 
   void AwaitEvents(uint64_t count) const {
-    while (Report().summary.events < count && !HasFailure())
+    while (Report().summary.events < count && !HasFailure()) {
       std::this_thread::sleep_for(milliseconds(5));
+    }
   }
 
   const Spec spec_ = MustCompile(kOpenClose);
@@ -188,8 +189,9 @@ TEST_F(ServiceTest, ManyStreamsAtOnceAreEachCountedOnce) {
   for (std::jthread& client : clients) {
     client = std::jthread([&] {
       const std::unique_ptr<StreamSink> sink = uplink->Open({.name = "s"});
-      for (int batch = 0; batch < 30; ++batch)
+      for (int batch = 0; batch < 30; ++batch) {
         EXPECT_TRUE(sink->Push(Files(batch * 100, 100, batch == 29)).ok());
+      }
       EXPECT_TRUE(sink->Push(End()).ok());
     });
   }
@@ -208,8 +210,9 @@ TEST_F(ServiceTest, AfterARestartTheStreamGoesOnWithNoFalseAlarm) {
   Start();
   auto stray =
       std::make_shared<Batch>(Batch{.sites = {1}, .starts = {0}, .values = {Value::Integer(500)}});
-  for (const BatchPtr& batch : {BatchPtr(stray), Files(10, 1, true), End()})
+  for (const BatchPtr& batch : {BatchPtr(stray), Files(10, 1, true), End()}) {
     ASSERT_TRUE(sink->Push(batch).ok());
+  }
   ASSERT_TRUE(uplink->Drain().ok());
   EXPECT_EQ(sink->Losses(), 1);
   EXPECT_THAT(Report().Brief(), ElementsAre("24:f=10"));
@@ -221,8 +224,9 @@ TEST_F(ServiceTest, WhatIsShedInAnOutageIsCounted) {
   const std::unique_ptr<Destination> uplink =
       MakeUplink(connection_, {.patience = milliseconds(50), .sheds = true, .queue_bytes = 1});
   const std::unique_ptr<StreamSink> sink = uplink->Open({.name = "s"});
-  for (const BatchPtr& batch : {Files(0, 10), Files(10, 10, true), Files(20, 10), End()})
+  for (const BatchPtr& batch : {Files(0, 10), Files(10, 10, true), Files(20, 10), End()}) {
     ASSERT_TRUE(sink->Push(batch).ok());
+  }
   EXPECT_THAT(std::string(uplink->Drain().message()), HasSubstr("61 events were lost"));
   Start();
   while (Report().summary.lost == 0 && !HasFailure()) std::this_thread::sleep_for(milliseconds(5));

@@ -81,8 +81,9 @@ TEST(Trace, AnErrorNamesItsLineAndKeepsWhatCameBefore) {
        "t:2: more follows the object"},
       {"@1 stop()\n@2 stop() bid(1,2", "t:2: expected ',' or ')' after a value"},
   };
-  for (const auto& [text, error] : cases)
+  for (const auto& [text, error] : cases) {
     EXPECT_THAT(Read(text), ElementsAre("stop()", StartsWith(error)));
+  }
 }
 
 TEST(Trace, OneThatSaysNothingIsAnError) {

@@ -15,8 +15,9 @@ namespace {
 Value::Kind ExpectedKind(const std::string& text) {
   static const std::regex kInteger("0|-?[1-9][0-9]{0,18}");
   static const std::regex kHex("0x[0-9a-f]{1,14}");
-  if (std::regex_match(text, kInteger) && std::abs(std::stold(text) + 0.5L) < 0x1p60L)
+  if (std::regex_match(text, kInteger) && std::abs(std::stold(text) + 0.5L) < 0x1p60L) {
     return Value::Kind::kInteger;
+  }
   if (std::regex_match(text, kHex)) return Value::Kind::kHex;
   return text.size() < 8 ? Value::Kind::kShortText : Value::Kind::kBatchText;
 }
@@ -28,8 +29,9 @@ TEST(Value, EachTextHasOneEncodingThatSpellsItAgain) {
   for (int round = 0; round < 30000; ++round) {
     const std::string& alphabet = alphabets[random() % alphabets.size()];
     std::string text = std::vector<std::string>{"", "", "-", "0x"}[random() % 4];
-    for (size_t size = random() % 21; size > 0; --size)
+    for (size_t size = random() % 21; size > 0; --size) {
       text += alphabet[random() % alphabet.size()];
+    }
     Batch batch;
     const Value value = batch.EncodeText(text);
     std::string spelled;
