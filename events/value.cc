@@ -32,10 +32,12 @@ void Value::AppendTo(std::string& out) const {
     case Kind::kInteger:
       absl::StrAppend(&out, integer());
       break;
-    case Kind::kHex:
-      out += "0x";
-      for (size_t i = size; i-- > 0;) out += kDigits[bits >> (4 * i) & 15];
+    case Kind::kHex: {
+      std::array<char, kLongestInline> text = {'0', 'x'};
+      for (size_t i = 0; i < size; ++i) text[size + 1 - i] = kDigits[bits >> (4 * i) & 15];
+      out.append(text.data(), size + 2);
       break;
+    }
     case Kind::kShortText:
       for (size_t i = 0; i < size; ++i) out += static_cast<char>(bits >> (8 * i));
       break;

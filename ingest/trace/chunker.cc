@@ -27,12 +27,6 @@ bool IsHeader(std::string_view line, char separator) {
 
 }  // namespace
 
-std::string_view Trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\r";
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
-}
-
 absl::Status Chunker::ReadEncoding() {
   for (const std::string_view mark : {"\xff\xfe", "\xfe\xff"}) {
     RUNVOW_ASSIGN_OR_RETURN(const bool wide, input_.StartsWith(mark));

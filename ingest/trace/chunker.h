@@ -53,7 +53,12 @@ class Chunker {
 };
 
 // Without the spaces, tabs and carriage returns around it.
-std::string_view Trimmed(std::string_view text);
+inline std::string_view Trimmed(std::string_view text) {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
 
 // Neither blank nor a comment.
 inline bool HasContent(std::string_view line) {

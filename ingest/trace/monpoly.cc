@@ -8,8 +8,10 @@
 namespace runvow {
 namespace {
 
-std::string_view TakeUntil(std::string_view& rest, std::string_view stops) {
-  const std::string_view taken = rest.substr(0, rest.find_first_of(stops));
+template <char... kStops>
+std::string_view TakeUntil(std::string_view& rest) {
+  const std::string_view taken(
+      rest.begin(), std::ranges::find_if(rest, [](char c) { return ((c == kStops) || ...); }));
   rest = Trimmed(rest.substr(taken.size()));
   return Trimmed(taken);
 }
@@ -22,7 +24,7 @@ bool Take(std::string_view& rest, char symbol) {
 
 absl::Status TakeValue(std::string_view& rest, Batch& batch) {
   if (!rest.starts_with('"')) {
-    batch.values.push_back(batch.EncodeText(TakeUntil(rest, ",)")));
+    batch.values.push_back(batch.EncodeText(TakeUntil<',', ')'>(rest)));
     return absl::OkStatus();
   }
   std::string text;
@@ -52,13 +54,13 @@ absl::Status ParseMonPolyLine(std::string_view line, SiteCache& sites, ParsedChu
   for (std::string_view rest = Trimmed(line); !rest.empty() && rest[0] != '#';) {
     if (Take(rest, ';')) continue;
     if (Take(rest, '@')) {
-      const std::string_view time = TakeUntil(rest, " \t;");
+      const std::string_view time = TakeUntil<' ', '\t', ';'>(rest);
       if (time.empty() || time.find_first_not_of("0123456789.") != std::string_view::npos) {
         return Invalid("expected a time after '@', but found '{:.40}'", time);
       }
       continue;
     }
-    const std::string_view name = TakeUntil(rest, " \t(;");
+    const std::string_view name = TakeUntil<' ', '\t', '(', ';'>(rest);
     if (!rest.starts_with('(')) return Invalid("expected '(' after '{:.40}'", name);
     while (Take(rest, '(')) {
       const size_t start = out.batch->values.size();

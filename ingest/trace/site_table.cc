@@ -60,12 +60,16 @@ absl::Status SiteTable::RequireUsed() {
 }
 
 absl::StatusOr<uint32_t> SiteCache::Intern(std::string_view name, size_t arity) {
+  std::array<char, kDescribed> start{};
+  name.copy(start.data(), start.size());
+  const char* const padded = name.size() < start.size() ? start.data() : name.data();
+  if (const uint32_t site = Find(padded, name.size(), arity); site != kMiss) return site;
   std::pair key(std::string(name), arity);
   if (const auto known = known_.find(key); known != known_.end()) return known->second;
   RUNVOW_ASSIGN_OR_RETURN(const uint32_t site, table_.Intern(name, arity));
   const std::string& kept = known_.emplace(std::move(key), site).first->first.first;
   if (known_.size() < kEntries / 2) {
-    Entry entry = Describe((kept + std::string(kTextPadding, ' ')).data(), name.size(), arity);
+    Entry entry = Describe(padded, name.size(), arity);
     entry.site = site;
     size_t at = Home(entry);
     while (entries_[at].site != kMiss) at = (at + 1) % kEntries;

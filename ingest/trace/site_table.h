@@ -51,7 +51,7 @@ class SiteCache {
 
   absl::StatusOr<uint32_t> Intern(std::string_view name, size_t arity);
 
-  // kMiss unless Intern() has had the name. kTextPadding bytes after it must be readable.
+  // kMiss unless Intern() has had the name. At least 16 bytes must be readable at `name`.
   [[gnu::always_inline]] uint32_t Find(const char* name, size_t size, size_t arity) const {
     const Entry wanted = Describe(name, size, arity);
     for (size_t at = Home(wanted);; at = (at + 1) % kEntries) {
