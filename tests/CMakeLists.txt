@@ -5,7 +5,7 @@ target_link_libraries(harness PUBLIC ingest report)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*_test.cc model/*.cc)
 add_executable(unit_tests ${sources})
-target_link_libraries(unit_tests PRIVATE harness GTest::gmock GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE harness probes GTest::gmock GTest::gtest_main)
 
 add_executable(scenarios programs/scenarios.c)
 target_link_libraries(scenarios PRIVATE probes Threads::Threads)

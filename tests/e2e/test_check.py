@@ -65,6 +65,13 @@ class CheckTest(TestCase):
         for count in deliveries:
             self.assertAlmostEqual(count * 4 / sum(deliveries), 1, delta=0.25)
 
+    def test_shipped_properties_load_without_a_warning(self):
+        paths = [*ROOT.glob("properties/*.qea"), *ROOT.glob("examples/*/*.qea")]
+        self.assertGreater(len(paths), 10)
+        for path in paths:
+            done = runvow("explain", path)
+            self.assertEqual((done.returncode, done.stderr), (0, ""))
+
     def test_text_report(self):
         trace = "list,7,100\nbid,7,120\nbdi,7,1\nbid,7,110\nsell,\x1b[2J\n"
         done = runvow("check", "--spec", spec("auction"), "-", input=trace)

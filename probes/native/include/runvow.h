@@ -46,7 +46,7 @@ static inline runvow_value runvow_object(const volatile void* address) {
   return value;
 }
 
-/* An event of more than 60 KiB is counted as lost. */
+/* An event whose record would take 64 KiB or more is counted as lost. */
 static inline runvow_value runvow_bytes(const void* bytes, size_t size) {
   const runvow_value value = {RUNVOW_TEXT, size > UINT32_MAX ? UINT32_MAX : (uint32_t)size,
                               (uintptr_t)bytes};
