@@ -20,6 +20,7 @@ constexpr milliseconds kRound(10);  // The longest that a quiet program's event 
 constexpr char kNoRing[] = "a process that could not make a ring";
 constexpr milliseconds kCountPeriod(250);
 constexpr milliseconds kLinger(2000);
+constexpr uint32_t kMaxMissed = 4096;  // In one round; the count is in the program's reach.
 
 // Says yes once in each period.
 class Timer {
@@ -44,8 +45,8 @@ struct Watched {
   const SharedFile<ring::Ring> ring;
   RingReader reader;
   std::string name;
-  std::unique_ptr<StreamSink>
-      sink;  // Null once it has refused the stream. The ring is still emptied.
+  // Null once it has refused the stream. The ring is still emptied.
+  std::unique_ptr<StreamSink> sink;
   uint64_t sink_losses = 0;
   bool has_successor = false;
 };
@@ -80,7 +81,7 @@ class Relay {
   bool IsOver(const Child& child, Clock::time_point now) {
     const bool descendants = child.HasDescendants();
     const bool members = folder_.HasMembers();
-    Discover();
+    Discover();  // Only now, or a process could add its ring and leave between the two.
     const bool probes = members || !watched_.empty();
     if (!descendants && !probes) return true;
     if (!ended_at_) ended_at_ = now;
@@ -171,9 +172,6 @@ class Relay {
     outcome_.refusal.Update(At(process.name, status));
     process.sink = nullptr;
   }
-
-  static constexpr uint32_t kMaxMissed =
-      4096;  // In one round; the count is in the program's reach.
 
   const RelayOptions& options_;
   RingFolder& folder_;

@@ -93,11 +93,7 @@ class KeyedMonitor final : public Monitor {
   }
 
   bool Finish(std::vector<Breach>& out) override {
-    rows_.ForEach([&](const Row<kWidth>& row) {
-      if (row.state != kFailure && !accepts_[row.state]) {
-        Report(row, std::nullopt, out).opened_at = row.opened_at;
-      }
-    });
+    rows_.ForEach([&](const Row<kWidth>& row) { ReportIfOpen(row, std::nullopt, out); });
     return decided_;
   }
 
@@ -280,10 +276,16 @@ class KeyedMonitor final : public Monitor {
   void Bury(Row<kWidth>& row, const Delivery& delivery, uint32_t index, std::vector<Breach>& out) {
     if (plan_.has_data) pool_.ImportGarbage(delivery.batch, delivery.batch.ValuesOf(index)[0]);
     if (row.key.is_none()) return;
+    ReportIfOpen(row, index, out);
+    rows_.Erase(row);
+  }
+
+  // For a slice that no more events can reach.
+  void ReportIfOpen(const Row<kWidth>& row, std::optional<uint32_t> index,
+                    std::vector<Breach>& out) {
     if (row.state != kFailure && !accepts_[row.state]) {
       Report(row, index, out).opened_at = row.opened_at;
     }
-    rows_.Erase(row);
   }
 
   [[gnu::noinline]] Breach& Fail(Row<kWidth>& row, const Delivery& delivery, uint32_t index,

@@ -104,13 +104,12 @@ std::vector<Finding> Ledger::Enter(Job& job) {
   Count(stream, job);
   std::vector<Finding> findings = CollectFindings(spec_, stream, job);
   for (const Finding& finding : findings) {
-    if (finding.kind == Finding::Kind::kAnomaly) {
-      ++totals_.anomalies;
-      continue;
-    }
-    const auto account = std::ranges::find(accounts_, finding.property,
-                                           [](const Account& a) { return a.summary.name; });
-    if (finding.kind == Finding::Kind::kViolation) ++account->summary.violations;
+    if (finding.kind == Finding::Kind::kAnomaly) ++totals_.anomalies;
+    if (finding.kind != Finding::Kind::kViolation) continue;
+    const auto is_its = [&](const Account& account) {
+      return account.summary.name == finding.property;
+    };
+    ++std::ranges::find_if(accounts_, is_its)->summary.violations;
   }
   if (!job.batch->markers.empty()) {
     const Marker& last = job.batch->markers.back();

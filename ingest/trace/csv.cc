@@ -39,8 +39,8 @@ constexpr size_t kBlock = 64;
 }
 
 RUNVOW_HOT std::span<const uint32_t> FindMarks(std::string_view text, char separator) {
-  constexpr int kAtOnce =
-      12;  // Written whether there are as many or not, which saves a branch each.
+  // Written whether there are as many or not, which saves a branch each.
+  constexpr int kAtOnce = 12;
   static thread_local Column<uint32_t> positions;
   positions.resize(text.size() + 2 * kBlock);
   uint32_t* end = positions.data();
